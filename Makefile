@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: lab test check notebooks bench
+
+lab: .venv/.has-notebooks
+	$(BIN)/jupyter lab --allow-root notebooks/00_start_here.ipynb
+
+test: .venv/.has-notebooks .venv/.has-test
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+check: .venv/.has-notebooks .venv/.has-test .venv/.has-check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: .venv/.has-notebooks
+	$(BIN)/python tools/refresh_notebooks.py
+
+bench: .venv/.has-bench
+	$(BIN)/python -m tools.bench
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# One stamp for each extra, so that a learner installs only what JupyterLab needs.
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
