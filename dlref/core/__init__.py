@@ -1,0 +1,1 @@
+"""The rules that every operation shares: argument checks, dtypes, geometry and rounding."""

@@ -1,0 +1,105 @@
+"""Depthwise convolution: each channel has its own filters, and channels never mix."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dlref.core import checks, dtypes
+from dlref.core.checks import Array, PairLike
+from dlref.core.memory import TILE_CELLS, allocate, require_size
+from dlref.core.method import Method, run
+from dlref.core.window import Padding, Window
+from dlref.ops.bias import add_bias_fast
+
+
+def depthwise_conv2d_loops(
+    x: Array, w: Array, bias: Array | None, window: Window, out: Array
+) -> None:
+    """A convolution with no loop over input channels: each output reads exactly one."""
+    (stride_y, stride_x), (dilation_y, dilation_x) = window.stride, window.dilation
+    (pad_top, _), (pad_left, _) = window.pads
+    multiplier = w.shape[3] // x.shape[3]
+    for image, out_y, out_x, out_c in np.ndindex(out.shape):
+        in_c = out_c // multiplier
+        total = 0
+        for tap_y, tap_x in np.ndindex(window.kernel):
+            in_y = out_y * stride_y + tap_y * dilation_y - pad_top
+            in_x = out_x * stride_x + tap_x * dilation_x - pad_left
+            total += window.read(x, image, in_y, in_x, in_c) * w[0, tap_y, tap_x, out_c]
+        out[image, out_y, out_x, out_c] = total if bias is None else total + bias[out_c]
+
+
+def depthwise_conv2d_fast(
+    x: Array, w: Array, bias: Array | None, window: Window, out: Array
+) -> None:
+    """Multiply and add whole rows of pixels, tap by tap, with the weights repeated along a row."""
+    channels, multiplier = w.shape[3], w.shape[3] // x.shape[3]
+    for where, block in window.blocks(x, TILE_CELLS // channels, out.dtype):
+        if multiplier > 1:
+            block = block.repeat(multiplier, axis=3)
+        patches, result = window.patches(block), out[where]
+        row_of_weights = w[0, :, :, None, :].repeat(result.shape[2], axis=2)
+        np.einsum("nyxijc,ijxc->nyxc", patches, row_of_weights, out=result)
+        if bias is not None:
+            add_bias_fast(result, bias, result)
+
+
+def depthwise_conv2d(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    *,
+    stride: PairLike = 1,
+    padding: Padding = "valid",
+    dilation: PairLike = 1,
+    method: Method = "fast",
+) -> Array:
+    """Filter each channel by itself.
+
+    x is (n, h, w, c), w is (1, kh, kw, c * multiplier), and the result is
+    (n, oh, ow, c * multiplier). Output channel j reads input channel j // multiplier.
+
+    >>> depthwise_conv2d([[[[1, 10], [2, 20]]]], [[[[1, 1], [1, -1]]]]).ravel().tolist()
+    [3, -10]
+    """
+    sums, arithmetic = depthwise_conv2d_sums(x, w, bias, stride, padding, dilation, method)
+    return arithmetic.finish(sums)
+
+
+def depthwise_conv2d_sums(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None,
+    stride: PairLike,
+    padding: Padding,
+    dilation: PairLike,
+    method: Method,
+) -> tuple[Array, dtypes.Arithmetic]:
+    """`depthwise_conv2d`, with its result still in the working dtype."""
+    x, w = checks.tensor(x, "x", "nhwc"), check_depthwise_weights(w)
+    if w.shape[3] % x.shape[3]:
+        fits_nchw = w.shape[3] % x.shape[1] == 0
+        raise ValueError(
+            f"w {w.shape} has {w.shape[3]} filters, which is not a multiple of the "
+            f"{x.shape[3]} channels of x {x.shape}"
+            + (". They would fit if x is NCHW: pass nchw_to_nhwc(x)" if fits_nchw else "")
+        )
+    window = Window(x.shape[1:3], w.shape[1:3], stride=stride, padding=padding, dilation=dilation)
+    shape = (len(x), *window.output, w.shape[3])
+    require_size(shape, dtypes.widest_float(x, w) or dtypes.FLOAT32)
+    bias = None if bias is None else checks.per_channel(bias, "bias", w.shape[3:])
+    arithmetic = dtypes.weighted_sum(x, w, bias, out_axis=3)
+    out = allocate(shape, arithmetic.work)
+    operands = arithmetic.layer(x, w, bias)
+    run(method, depthwise_conv2d_loops, depthwise_conv2d_fast, *operands, window, out)
+    return out, arithmetic
+
+
+def check_depthwise_weights(w: ArrayLike) -> Array:
+    """Weights of shape (1, kh, kw, c * multiplier)."""
+    w = checks.tensor(w, "w", ("1", "kh", "kw", "c * multiplier"))
+    if len(w) != 1:
+        advice = "If it is TensorFlow's (kh, kw, c, multiplier), pass w.reshape(1, kh, kw, -1)"
+        if w.shape[1] == 1:
+            advice = "It would fit as PyTorch's OIHW: pass convert_layout(w, 'OIHW', 'IHWO')"
+        raise ValueError(f"w must be (1, kh, kw, c * multiplier), not {w.shape}. {advice}")
+    return w

@@ -1,0 +1,135 @@
+"""Image filters: an integer matrix slides over uint8 pixels, then the sums are scaled to fit."""
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from dlref.core import checks, rounding
+from dlref.core.checks import Array
+from dlref.core.memory import TILE_CELLS, allocate, cast, tiles
+from dlref.core.method import Method, run
+from dlref.core.window import Window
+from dlref.ops.filter_matrix import (
+    accumulator_dtype,
+    check_matrix,
+    matrix_scale,
+    narrowest,
+    separate,
+    sum_range,
+)
+from dlref.ops.padding import pad
+
+BORDERS = ("replicate", "constant", "undefined")
+DIVISIONS = ("exact", "float_reciprocal")
+RESULT_DTYPES = ("uint8", "int8", "uint16", "int16", "int32")
+
+
+def filter2d_loops(
+    image: Array, matrix: Array, window: Window, border: str, border_value: int, out: Array
+) -> None:
+    """The sums, before any scaling. `image` is a batch of one, (1, h, w, c)."""
+    (radius_y, _), (radius_x, _) = window.pads  # zero when the border is undefined
+    height, width = window.size
+    for _, out_y, out_x, channel in np.ndindex(out.shape):
+        total = 0
+        for tap_y, tap_x in np.ndindex(matrix.shape):
+            in_y, in_x = out_y + tap_y - radius_y, out_x + tap_x - radius_x
+            if border == "replicate":
+                in_y, in_x = min(max(in_y, 0), height - 1), min(max(in_x, 0), width - 1)
+            total += window.read(image, 0, in_y, in_x, channel, border_value) * matrix[tap_y, tap_x]
+        out[0, out_y, out_x, channel] = total
+
+
+def shift_and_add(pixels: Array, matrix: Array) -> Array:
+    """The sums over a padded (h, w, c) band: one shifted copy of the band for each coefficient."""
+    height, width = len(pixels) - matrix.shape[0] + 1, pixels.shape[1] - matrix.shape[1] + 1
+    total = np.zeros((height, width, pixels.shape[2]), pixels.dtype)
+    for (tap_y, tap_x), coefficient in np.ndenumerate(matrix):
+        shifted = pixels[tap_y : tap_y + height, tap_x : tap_x + width]
+        if coefficient:
+            total += shifted if coefficient == 1 else shifted * int(coefficient)
+    return total
+
+
+def two_passes(pixels: Array, column: Array, row: Array) -> Array:
+    """The same sums for the matrix column x row, with kh + kw taps in place of kh * kw."""
+    return shift_and_add(shift_and_add(pixels, column[:, None]), row[None, :])
+
+
+def filter2d_fast(
+    image: Array, matrix: Array, window: Window, border: str, border_value: int, out: Array
+) -> None:
+    """Band by band, in the narrowest safe accumulator, and in two passes if the matrix allows."""
+    if border == "replicate":
+        image = pad(image, [(0, 0), *window.pads, (0, 0)], mode="edge")
+        window = Window(image.shape[1:3], window.kernel)
+    factors = separate(matrix)
+    for where, block in window.blocks(image, TILE_CELLS // out.shape[3], out.dtype, border_value):
+        out[where] = two_passes(block[0], *factors) if factors else shift_and_add(block[0], matrix)
+
+
+def scale_down(sums: Array, scale: int, division: str) -> Array:
+    """Sums divided by the scale, with the fraction cut off."""
+    if scale == 1:
+        return sums
+    if division == "float_reciprocal":  # NEON has no integer division
+        product: Array = sums.astype(np.float32) * (np.float32(1) / np.float32(scale))
+        return product.astype(np.int32)
+    if scale > np.iinfo(sums.dtype).max:
+        sums = sums.astype(np.int64)
+    return rounding.divide(sums, scale, "floor" if sums.dtype.kind == "u" else "toward_zero")
+
+
+def filter2d(
+    image: ArrayLike,
+    matrix: ArrayLike,
+    *,
+    scale: int | None = None,
+    border: str = "replicate",
+    border_value: int = 0,
+    dtype: DTypeLike | None = None,
+    division: str = "exact",
+    method: Method = "fast",
+) -> Array:
+    """Correlate a uint8 image, (h, w) or (h, w, c), with an integer matrix of odd sides.
+
+    Sums are divided by `scale` (None or 0: `matrix_scale`) toward zero, and saturated to `dtype`
+    (None: the narrowest of uint8, int16 and int32 that loses nothing). `border` is "replicate",
+    "constant", or "undefined", which returns only the pixels whose window lies inside the image.
+    `division="float_reciprocal"` matches Arm's NEON kernels bit for bit.
+
+    >>> filter2d([[0, 30, 90]], [[1, 1, 1]]).tolist()
+    [[10, 40, 70]]
+    """
+    pixels, matrix = _check_image(image), check_matrix(matrix)
+    if matrix.shape[0] % 2 == 0 or matrix.shape[1] % 2 == 0:
+        raise ValueError(f"matrix must have odd sides, so that it has a centre, not {matrix.shape}")
+    scale = filter_scale(matrix, scale)
+    border = checks.choice(border, "border", BORDERS)
+    fill = int(checks.fill_value(border_value, "border_value", pixels.dtype))
+    division = checks.choice(division, "division", DIVISIONS)
+    accumulator, (low, high) = accumulator_dtype(matrix), sum_range(matrix)
+    if dtype is None:
+        dtype = narrowest(-(-low // scale), high // scale, np.uint8, np.int16, np.int32)
+    dtype = checks.dtype(dtype, RESULT_DTYPES)
+    padding = "valid" if border == "undefined" else "same"
+    window = Window(pixels.shape[:2], matrix.shape, padding=padding)
+    batch = pixels.reshape(1, *window.size, -1)
+    sums = allocate((1, *window.output, batch.shape[3]), accumulator)
+    run(method, filter2d_loops, filter2d_fast, batch, matrix, window, border, fill, sums)
+    out = allocate(sums.shape, dtype)
+    for where in tiles(sums.shape):
+        out[where] = rounding.saturate(scale_down(sums[where], scale, division), dtype)
+    return out.reshape(*window.output, *pixels.shape[2:])
+
+
+def filter_scale(matrix: ArrayLike, scale: int | None) -> int:
+    """The divisor that `filter2d` uses for this `scale` argument."""
+    given = 0 if scale is None else checks.integer(scale, "scale", 0, 2**32 - 1)
+    return given or matrix_scale(matrix)
+
+
+def _check_image(image: ArrayLike) -> Array:
+    image = checks.array(image, "image")
+    if image.ndim not in (2, 3) or image.size == 0:
+        raise ValueError(f"image must be (h, w) or (h, w, c) and not empty, but is {image.shape}")
+    return cast(checks.integers(image, "image", np.uint8), np.uint8)
