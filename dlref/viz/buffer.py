@@ -1,0 +1,54 @@
+"""A tensor above its flat buffer, with the arithmetic that leads from an index to an address."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dlref.tracing.symbolic import Index
+from dlref.viz.scene import Grid, Line, Memory, Scene, Span, Step
+from dlref.viz.text import cell_name, plain
+
+
+def memory(
+    x: ArrayLike, *, name: str = "x", axes: Sequence[str] = (), title: str | None = None
+) -> Scene:
+    """An array and its memory. Each cell shows how its index and the strides give its offset.
+
+    >>> print(memory(np.zeros((2, 3), np.int16)).step((1, 2)).text)
+    x[1, 2] is at byte 1×6 + 2×2 = 10
+    strides in bytes: h 6, w 2
+    """
+    grid = Grid(name, x, axes=axes).by_channel()  # type: ignore[arg-type]
+    strip, strides = Memory(grid), grid.values.strides
+    offsets = strip.addresses
+    legend = plain("strides in bytes: " + ", ".join(map("{} {}".format, grid.axes, strides)))
+    steps = []
+    for index in np.ndindex(grid.values.shape):
+        start = int(offsets.flat[0])  # not zero in a reversed view
+        spans: list[Span] = [
+            (f"{cell_name((name, index))} is at byte {f'{start} + ' * bool(start)}", "")
+        ]
+        for axis, (position, stride) in enumerate(zip(index, strides, strict=True)):
+            spans += [(" + " * bool(axis), ""), (str(position), "input"), (f"×{stride}", "")]
+        line: Line = (*spans, (" = ", ""), (str(offsets[index]), "output"))
+        steps.append(Step((name, index), lines=(line, legend)))
+    selected = len(steps) * 2 // 3 if steps else None
+    return Scene(title or f"{name} and its buffer", [grid, strip], steps, selected, name, name)
+
+
+def cache_lines(
+    x: ArrayLike, cells: Iterable[Index], *, line_bytes: int, axes: Sequence[str] = ()
+) -> Scene:
+    """An array's memory cut into cache lines, with some cells lit and their lines counted."""
+    grid = Grid("x", x, axes=axes).by_channel()  # type: ignore[arg-type]
+    strip = Memory(grid, line_bytes=line_bytes)
+    offsets, cells = strip.addresses, list(cells)
+    lines = {int(offsets[index]) // line_bytes for index in cells}
+    fetched = [("x", index) for index, at in np.ndenumerate(offsets) if at // line_bytes in lines]
+    title = (
+        f"{len(cells) * grid.values.itemsize} bytes wanted, {len(lines) * line_bytes} fetched "
+        f"in {len(lines)} line{'s' * (len(lines) != 1)}"
+    )
+    step = Step(("", ()), tuple(("x", index) for index in cells), (plain(title),), tuple(fetched))
+    return Scene(title, [strip], [step], 0)
