@@ -87,7 +87,7 @@ def integer(value: Any, name: str, least: int | None = None, most: int | None = 
         number = operator.index(value)
     except TypeError:
         number = None
-    if number is None or isinstance(value, bool | np.bool_):
+    if number is None or type(value) in (bool, np.bool_):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     if least is not None and number < least:
         raise ValueError(f"{name} must be at least {least}, not {number}")
@@ -113,7 +113,7 @@ def flag(value: Any, name: str) -> bool:
 
 def is_sequence(value: Any) -> bool:
     """Whether the caller passed several values, in a list, a tuple or an array."""
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def pair(value: Any, name: str, least: int = 1, parts: str = "(height, width)") -> tuple[int, int]:

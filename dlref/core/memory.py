@@ -50,6 +50,8 @@ def tiles(shape: Shape, cells: int = TILE_CELLS) -> Iterator[tuple[slice, ...]]:
     >>> [(rows.start, rows.stop) for rows, columns in tiles((5, 4), cells=8)]
     [(0, 2), (2, 4), (4, 5)]
     """
+    if 0 < math.prod(shape) <= cells:
+        return iter([tuple([slice(0, size) for size in shape])])
     cuts = []
     for size in reversed(shape):
         step = max(1, min(size, cells))

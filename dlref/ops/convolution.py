@@ -39,13 +39,20 @@ def conv2d_fast(
     filters = w.reshape(groups, len(w) // groups, -1).transpose(0, 2, 1)  # (group, tap, filter)
     band = max(TILE_CELLS // (groups * max(filters.shape[1:])), MIN_GEMM_ROWS)
     for where, block in window.blocks(x, band, out.dtype):
-        patches = window.patches(block)  # a view: (n, out_y, out_x, tap_y, tap_x, c)
-        by_group = patches.reshape(*patches.shape[:5], groups, -1).transpose(5, 0, 1, 2, 3, 4, 6)
-        rows = by_group.reshape(groups, -1, filters.shape[1])  # this reshape is the im2col copy
-        result = out[where]
+        rows, result = patch_rows(window.patches(block), groups), out[where]
         np.matmul(rows, filters, out=result.reshape(-1, groups, filters.shape[2]).swapaxes(0, 1))
         if bias is not None:
             add_bias_fast(result, bias, result)
+
+
+def patch_rows(patches: Array, groups: int) -> Array:
+    """The im2col copy: from a view (n, y, x, tap_y, tap_x, c) to matrices (group, pixel, tap)."""
+    count, rows, columns, kernel_h, kernel_w, channels = patches.shape
+    view = patches.reshape(count, rows, columns, kernel_h, kernel_w, groups, -1)
+    pixels = count * rows * columns
+    if kernel_w * channels < min(columns, 16):  # short runs, as in RGB: copy along the rows instead
+        return view.transpose(5, 3, 4, 6, 0, 1, 2).reshape(groups, -1, pixels).swapaxes(1, 2)
+    return view.transpose(5, 0, 1, 2, 3, 4, 6).reshape(groups, pixels, -1)
 
 
 def pointwise_fast(

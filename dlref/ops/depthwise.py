@@ -33,12 +33,17 @@ def depthwise_conv2d_fast(
 ) -> None:
     """Multiply and add whole rows of pixels, tap by tap, with the weights repeated along a row."""
     channels, multiplier = w.shape[3], w.shape[3] // x.shape[3]
-    for where, block in window.blocks(x, TILE_CELLS // channels, out.dtype):
+    cells = TILE_CELLS * 25 // max(w.size // channels, 25)  # large kernels need smaller bands
+    for where, block in window.blocks(x, cells // channels, out.dtype):
         if multiplier > 1:
             block = block.repeat(multiplier, axis=3)
-        patches, result = window.patches(block), out[where]
-        row_of_weights = w[0, :, :, None, :].repeat(result.shape[2], axis=2)
-        np.einsum("nyxijc,ijxc->nyxc", patches, row_of_weights, out=result)
+        result = out[where]
+        count, rows, columns, _ = result.shape
+        # Width and channels merge into one long axis, k. At stride 1 that needs no copy.
+        taps = window.patches(block).transpose(0, 1, 3, 4, 2, 5)
+        taps = taps.reshape(count, rows, *window.kernel, -1)
+        weights = w[0, :, :, None, :].repeat(columns, axis=2).reshape(*window.kernel, -1)
+        np.einsum("nyijk,ijk->nyk", taps, weights, out=result.reshape(count, rows, -1))
         if bias is not None:
             add_bias_fast(result, bias, result)
 

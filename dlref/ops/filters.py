@@ -1,14 +1,16 @@
 """Image filters: an integer matrix slides over uint8 pixels, then the sums are scaled to fit."""
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, DTypeLike
 
-from dlref.core import checks, rounding
+from dlref.core import checks, dtypes, rounding
 from dlref.core.checks import Array
 from dlref.core.memory import TILE_CELLS, allocate, cast, tiles
 from dlref.core.method import Method, run
 from dlref.core.window import Window
 from dlref.ops.filter_matrix import (
+    WHITE,
     accumulator_dtype,
     check_matrix,
     matrix_scale,
@@ -39,32 +41,50 @@ def filter2d_loops(
         out[0, out_y, out_x, channel] = total
 
 
-def shift_and_add(pixels: Array, matrix: Array) -> Array:
-    """The sums over a padded (h, w, c) band: one shifted copy of the band for each coefficient."""
-    height, width = len(pixels) - matrix.shape[0] + 1, pixels.shape[1] - matrix.shape[1] + 1
-    total = np.zeros((height, width, pixels.shape[2]), pixels.dtype)
-    for (tap_y, tap_x), coefficient in np.ndenumerate(matrix):
-        shifted = pixels[tap_y : tap_y + height, tap_x : tap_x + width]
-        if coefficient:
-            total += shifted if coefficient == 1 else shifted * int(coefficient)
-    return total
+def one_pass(plane: Array, matrix: Array, step: int = 4) -> Array:
+    """The sums over a padded (h, w) plane of floats, as matrix products that each give `step` rows.
+
+    Copy every row of pixels kw times, shifted left by 0, 1, 2 and so on. An output row is then the
+    flattened matrix times kh * kw consecutive copies, and the next one starts kw copies later.
+    """
+    kernel_h, kernel_w = matrix.shape
+    height, width = len(plane) - kernel_h + 1, plane.shape[1] - kernel_w + 1
+    step, (down, across) = min(step, height), plane.strides
+    shifted = as_strided(plane, (len(plane), kernel_w, width), (down, across, across))
+    shifted = shifted.reshape(-1, width)
+    staircase = np.zeros((step, (step + kernel_h - 1) * kernel_w), plane.dtype)
+    for row in range(step):
+        staircase[row, row * kernel_w :][: matrix.size] = matrix.ravel()
+    depth, out = staircase.shape[1], np.empty_like(plane, shape=(height, width))
+    strides = (step * kernel_w * shifted.strides[0], *shifted.strides)
+    groups = as_strided(shifted, (height // step, depth, width), strides)
+    np.matmul(staircase, groups, out=out[: len(groups) * step].reshape(-1, step, width))
+    if height % step:  # the rows left over, with some done twice
+        np.matmul(staircase, shifted[-depth:], out=out[-step:])
+    return out
 
 
-def two_passes(pixels: Array, column: Array, row: Array) -> Array:
+def two_passes(plane: Array, column: Array, row: Array) -> Array:
     """The same sums for the matrix column x row, with kh + kw taps in place of kh * kw."""
-    return shift_and_add(shift_and_add(pixels, column[:, None]), row[None, :])
+    down_the_columns = one_pass(plane, column[:, None])
+    return one_pass(down_the_columns.T, row[:, None], step=16).T
 
 
 def filter2d_fast(
     image: Array, matrix: Array, window: Window, border: str, border_value: int, out: Array
 ) -> None:
-    """Band by band, in the narrowest safe accumulator, and in two passes if the matrix allows."""
+    """Band by band, in floats wide enough to be exact, and in two passes if the matrix allows."""
     if border == "replicate":
         image = pad(image, [(0, 0), *window.pads, (0, 0)], mode="edge")
         window = Window(image.shape[1:3], window.kernel)
     factors = separate(matrix)
-    for where, block in window.blocks(image, TILE_CELLS // out.shape[3], out.dtype, border_value):
-        out[where] = two_passes(block[0], *factors) if factors else shift_and_add(block[0], matrix)
+    band = TILE_CELLS if factors else TILE_CELLS * 64 // max(matrix.size, 64)
+    work = dtypes.exact(bound=lambda: WHITE * int(np.abs(matrix).sum()), blas=True).work
+    for channel in range(image.shape[3]):
+        for where, block in window.blocks(image[..., channel, None], band, work, border_value):
+            plane = block[0, :, :, 0]
+            sums = two_passes(plane, *factors) if factors else one_pass(plane, matrix)
+            out[..., channel][where] = sums
 
 
 def scale_down(sums: Array, scale: int, division: str) -> Array:
