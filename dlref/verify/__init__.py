@@ -1,0 +1,10 @@
+"""Find out why a kernel is wrong: read its output, compare it, and name the mistake."""
+
+from dlref.verify.comparing import Comparison, assert_matches, compare, matches
+
+__all__ = [
+    "Comparison",
+    "assert_matches",
+    "compare",
+    "matches",
+]
