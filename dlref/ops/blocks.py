@@ -136,6 +136,10 @@ class Stages:
         return self(name, conv2d, x, w, bias)
 
     def split_pointwise(self, name: str, x: Array, w: Any) -> Array:
+        if isinstance(w, list) and w and getattr(w[0], "ndim", None) == 4:
+            raise TypeError(
+                f"the parts of {name} must be in a tuple, not a list: pass tuple(parts)"
+            )
         if not isinstance(w, tuple):
             return self.pointwise(name, x, w)
         parts = [self.pointwise(f"{name} part {n}", x, part) for n, part in enumerate(w, 1)]
