@@ -19,12 +19,25 @@ def array(value: ArrayLike, name: str) -> Array:
         result = np.asarray(value)
     except ValueError:
         raise ValueError(f"{name} is ragged: its rows must all have the same length") from None
+    if result is not value:
+        _require_nothing_lost(value, result, name)
     if result.dtype.kind not in "biuf":
-        if result.size and all(type(item) is int for item in result.flat[:100]):
-            raise OverflowError(f"{name} holds Python integers; pass values that fit in int64")
         found = type(value).__name__ if result.ndim == 0 else f"an array of {result.dtype}"
         raise TypeError(f"{name} must hold integers or floats, not {found}")
     return result if result.dtype.isnative else result.astype(result.dtype.newbyteorder("="))
+
+
+def _require_nothing_lost(value: Any, result: Array, name: str) -> None:
+    """`np.asarray` drops a mask, and turns integers beyond int64 into floats or objects."""
+    if isinstance(value, np.ndarray):
+        if np.any(getattr(value, "mask", False)):
+            raise TypeError(f"{name} has masked cells; give them a value with {name}.filled(...)")
+    elif isinstance(value, int | list | tuple) and result.size:
+        rounded = result.dtype.kind == "f" and result.max() >= np.float64(2**63)
+        if rounded or result.dtype.kind == "O":
+            items = np.asarray(value, object).ravel()
+            if all(type(item) is int for item in items):
+                raise OverflowError(f"{name} holds an integer that does not fit in int64")
 
 
 def integers(value: ArrayLike, name: str, within: DTypeLike | None = None) -> Array:
@@ -89,6 +102,8 @@ def integer(value: Any, name: str, least: int | None = None, most: int | None = 
         number = None
     if number is None or type(value) in (bool, np.bool_):
         raise TypeError(f"{name} must be an integer, not {value!r}")
+    if number.bit_length() > 64:
+        raise OverflowError(f"{name} is too large: it has {number.bit_length()} bits")
     if least is not None and number < least:
         raise ValueError(f"{name} must be at least {least}, not {number}")
     if most is not None and number > most:
@@ -118,7 +133,7 @@ def is_sequence(value: Any) -> bool:
 
 def pair(value: Any, name: str, least: int = 1, parts: str = "(height, width)") -> tuple[int, int]:
     """Two integers, from two or from one that stands for both."""
-    if type(value) is int and value >= least:
+    if type(value) is int and least <= value < 2**63:
         return value, value
     if not is_sequence(value):
         value = value, value

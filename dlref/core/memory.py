@@ -16,6 +16,8 @@ TILE_CELLS = 2**17  # half a megabyte of float32: a tile and its result stay in 
 
 def require_size(shape: Shape, dtype: DTypeLike, name: str = "the result") -> None:
     """Raise if an array of this shape would be over the limit."""
+    if len(shape) > 64:
+        raise ValueError(f"{name} would have a shape of {len(shape)} axes; NumPy allows 64")
     # An empty array needs no bytes, but NumPy still cannot describe absurdly long axes.
     size = (math.prod(shape) or math.prod(filter(None, shape))) * np.dtype(dtype).itemsize
     if size > LIMIT_BYTES:

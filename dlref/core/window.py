@@ -75,8 +75,8 @@ class Window:
                 f"{self.size} with padding {self.pads}. Pad more or use a smaller kernel; "
                 "if the input is NCHW, convert it with nchw_to_nhwc"
             )
-        if max(*self.stride, *self.span, *self.dilation) >= 2**31:
-            raise ValueError(f"kernel, stride and dilation must stay below 2**31, not {self}")
+        if max(*self.stride, *self.span, *self.dilation, *self.pads[0], *self.pads[1]) >= 2**31:
+            raise ValueError(f"kernel, stride, padding and dilation must be below 2**31: {self}")
 
     def _resolve(self, padding: Any) -> tuple[Pair, Pair]:
         if isinstance(padding, str):

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from dlref.core import checks
 from dlref.core.checks import Array
+from dlref.core.memory import require_size
 
 WHITE = 255
 
@@ -23,11 +24,16 @@ def separate(matrix: ArrayLike) -> tuple[Array, Array] | None:
     matrix = check_matrix(matrix)
     if not matrix.any():
         return None
+    column, row = candidate_factors(matrix)
+    return (column, row) if np.array_equal(np.outer(column, row), matrix) else None
+
+
+def candidate_factors(matrix: Array) -> tuple[Array, Array]:
+    """The only (column, row) that could work, read off the first non-zero cell's row and column."""
     # In a rank-1 matrix every row is a whole multiple of any non-zero row in its lowest terms.
     pivot_y, pivot_x = np.argwhere(matrix)[0]
     row = matrix[pivot_y] // (np.gcd.reduce(matrix[pivot_y]) * np.sign(matrix[pivot_y, pivot_x]))
-    column = matrix[:, pivot_x] // row[pivot_x]
-    return (column, row) if np.array_equal(np.outer(column, row), matrix) else None
+    return matrix[:, pivot_x] // row[pivot_x], row
 
 
 def matrix_scale(matrix: ArrayLike) -> int:
@@ -68,6 +74,7 @@ def accumulator_dtype(matrix: ArrayLike) -> np.dtype[Any]:
 def check_matrix(matrix: ArrayLike) -> Array:
     """A 2-D matrix of int32 values, held as int64 so that its own sums and products are exact."""
     matrix = checks.tensor(matrix, "matrix", ("kh", "kw"))
+    require_size(matrix.shape, np.int64, "matrix")
     if matrix.dtype.kind == "f":
         raise TypeError(
             f"matrix must hold integers, not {matrix.dtype}. Write fractions as integers over a "

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from dlref.core import checks, dtypes
 from dlref.core.checks import Array, Shape
-from dlref.core.memory import cast
+from dlref.core.memory import allocate, cast, require_size
 from dlref.core.rounding import saturate
 
 QUANTIZED_DTYPES = ("int8", "uint8", "int16", "uint16", "int32")
@@ -31,11 +31,17 @@ def quantize(
     [10, 12, 127]
     """
     x, dtype = check_not_nan(x), checks.dtype(dtype, QUANTIZED_DTYPES)
+    step, zero = _parameters(working_scale(x, scale), zero_point, dtype, x.shape, axis)
+    steps = np.rint(cast(x, step.dtype) / step)
+    return saturate(steps + cast(zero, step.dtype if dtype.itemsize < 4 else np.float64), dtype)
+
+
+def working_scale(x: Array, scale: ArrayLike) -> Array:
+    """The scale, in the float type that `quantize` divides `x` in."""
     step = dtypes.operand(scale, "scale", x if x.itemsize >= 4 else 0)
-    work = dtypes.floating(x, step).work
-    step, zero = _parameters(cast(step, work), zero_point, dtype, x.shape, axis)
-    steps = np.rint(cast(x, work) / step)
-    return saturate(steps + cast(zero, work if dtype.itemsize < 4 else np.float64), dtype)
+    # float32 would round integers above 2**24 before they were divided.
+    is_wide_integer = x.dtype.kind != "f" and x.itemsize >= 4
+    return cast(step, dtypes.FLOAT64 if is_wide_integer else dtypes.floating(x, step).work)
 
 
 @np.errstate(all="ignore")
@@ -68,7 +74,9 @@ def quantize_multiplier(real: ArrayLike) -> tuple[Any, Any]:
     """
     reals = checks.array(real, "real")
     if reals.ndim:
-        pairs = np.array([quantize_multiplier(one) for one in reals.flat], np.int32).reshape(-1, 2)
+        pairs = allocate((reals.size, 2), np.int32)
+        for pair, one in zip(pairs, reals.ravel(), strict=True):
+            pair[:] = quantize_multiplier(one)
         return pairs[:, 0].reshape(reals.shape), pairs[:, 1].reshape(reals.shape)
     if not 0 <= float(reals) <= 2**31 - 1:
         raise ValueError(f"real must be a ratio of scales, from 0 to 2**31 - 1, not {reals}")
@@ -87,14 +95,21 @@ def activation_clamp(
     >>> activation_clamp("relu6", 0.05, -128)
     (-128, -8)
     """
-    top = 6.0 if checks.choice(activation, "activation", ("relu", "relu6")) == "relu6" else np.inf
-    low, high = quantize([0.0, top], checks.number(scale, "scale"), zero_point, dtype=dtype)
+    low, high = quantize(activation_range(activation, scale), scale, zero_point, dtype=dtype)
     return int(low), int(high)
+
+
+def activation_range(activation: str, scale: float) -> Array:
+    """An activation's lowest and highest output, in the float type of a model with this scale."""
+    top = 6.0 if checks.choice(activation, "activation", ("relu", "relu6")) == "relu6" else np.inf
+    checks.number(scale, "scale")
+    return np.array([0.0, top], dtypes.floating(np.asarray(scale)).work)
 
 
 def check_not_nan(x: ArrayLike) -> Array:
     """An array that has an integer nearest to each of its values."""
     x = checks.array(x, "x")
+    require_size(x.shape, np.int8)
     if x.dtype.kind == "f" and np.isnan(x).any():
         where = tuple(np.argwhere(np.isnan(x))[0].tolist())
         raise ValueError(f"x holds NaN at index {where}, and no integer stands for NaN")
@@ -108,10 +123,11 @@ def _parameters(
     for bad in scale[~((scale > 0) & np.isfinite(scale))]:
         raise ValueError(f"scale must be positive and finite as {scale.dtype}, not {bad}")
     zero = checks.integers(zero_point, "zero_point", dtype)
-    return _along(scale, "scale", shape, axis), _along(zero, "zero_point", shape, axis)
+    return along_axis(scale, "scale", shape, axis), along_axis(zero, "zero_point", shape, axis)
 
 
-def _along(values: Array, name: str, shape: Shape, axis: int | None) -> Array:
+def along_axis(values: Array, name: str, shape: Shape, axis: int | None) -> Array:
+    """One value, or one for each index of an axis, shaped to broadcast to `shape`."""
     position = None if axis is None else checks.axis(axis, shape)
     if values.size == 1:
         return values.reshape(())

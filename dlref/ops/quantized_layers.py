@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from dlref.core import checks
 from dlref.core.checks import Array, PairLike
-from dlref.core.memory import allocate
+from dlref.core.memory import TILE_CELLS, allocate, require_size, tiles
 from dlref.core.method import Method
 from dlref.core.rounding import RULES, divide
 from dlref.core.window import Padding
@@ -140,18 +140,30 @@ def quantized_add(
     """
     a, b = _bytes(a, "a"), _bytes(b, "b")
     out = allocate(result_shape(a, b), a.dtype)
-    factors, shifts = (np.resize(p, 2) for p in check_scaling(multiplier, right_shift, (2,)))
+    factor_a, factor_b, shift = over_common_shift(multiplier, right_shift)
     zero_a, zero_b = checks.pair(input_zero, "input_zero", -128, "(for a, for b)")
     zero, (low, high) = check_zero(output_zero, "output_zero", a.dtype), check_clamp(clamp, a.dtype)
     rounding = checks.choice(rounding, "rounding", RULES)
-    if np.ptp(shifts) > MAX_SHIFT_GAP:
-        raise ValueError(f"the two right_shift values may differ by at most {MAX_SHIFT_GAP}")
-    factor_a, factor_b = factors << (shifts.max() - shifts)  # over one common power of two
-    total = (
-        _centred(a, zero_a, "input_zero") * factor_a + _centred(b, zero_b, "input_zero") * factor_b
-    )
-    out[...] = (round_product(total, shifts.max(), rounding) + zero).clip(low, high)
+    a, b = np.broadcast_arrays(_centred(a, zero_a, "input_zero"), _centred(b, zero_b, "input_zero"))
+    for where in tiles(out.shape, TILE_CELLS // 8):
+        total = a[where] * factor_a + b[where] * factor_b
+        out[where] = (round_product(total, shift, rounding) + zero).clip(low, high)
     return out
+
+
+def over_common_shift(multiplier: ArrayLike, right_shift: ArrayLike) -> tuple[Any, Any, Any]:
+    """Two scalings as (a's factor, b's factor, right_shift), over one power of two."""
+    for name, value in ("multiplier", multiplier), ("right_shift", right_shift):
+        if checks.array(value, name).size not in (1, 2):
+            raise ValueError(f"{name} must be (for a, for b), but has shape {np.shape(value)}")
+    factors, shifts = (np.resize(p, 2) for p in check_scaling(multiplier, right_shift, (2,)))
+    if np.ptp(shifts) > MAX_SHIFT_GAP:
+        raise ValueError(
+            f"the two right_shift values may differ by at most {MAX_SHIFT_GAP}, not "
+            f"{shifts.tolist()}: one input's scale is millions of times the other's"
+        )
+    factor_a, factor_b = factors << (shifts.max() - shifts)
+    return factor_a, factor_b, shifts.max()
 
 
 def quantized_avg_pool2d(
@@ -186,6 +198,7 @@ def quantized_avg_pool2d(
         dilation=window.dilation,
         method=method,
     )
+    sums = sums[:, : window.output[0], : window.output[1]]  # ceil_mode may drop a last window
     means: Array = divide(sums, divisors[:, :, None], rounding) + int(zero_point)
     return means.astype(x.dtype)
 
@@ -194,6 +207,7 @@ def _bytes(value: ArrayLike, name: str) -> Array:
     result = checks.array(value, name)
     if result.dtype not in (np.int8, np.uint8):
         raise TypeError(f"{name} must be int8 or uint8, not {result.dtype}; see quantize")
+    require_size(result.shape, np.int16, f"{name}, less its zero point,")
     return result
 
 
