@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import dlref
 
-SUBCOMMANDS: tuple[str, ...] = ()
+SUBCOMMANDS: tuple[str, ...] = ("notebooks", "lab")
 BAD_CALL = 2
 INTERRUPTED = 130
 
