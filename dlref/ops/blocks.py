@@ -96,12 +96,16 @@ def mobileface_block(
     y = stage("project batch norm", batch_norm, y, project.scale, project.offset)
     if not checks.flag(shortcut, "shortcut"):
         return y
+    _require_same_shape(x, y)
+    return stage("shortcut", add, y, x)
+
+
+def _require_same_shape(x: Array, y: Array) -> None:
     if y.shape != x.shape:
         raise ValueError(
             f"the shortcut adds x {x.shape} to the block's output {y.shape}, but the shapes "
             "differ. It needs stride 1, 'same' padding, and as many channels out as in"
         )
-    return stage("shortcut", add, y, x)
 
 
 class Stages:
