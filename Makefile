@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab test check notebooks bench
+.PHONY: lab test check check-wheel notebooks bench api site
 
 lab: .venv/.has-notebooks
 	$(BIN)/jupyter lab --allow-root notebooks/00_start_here.ipynb
@@ -13,6 +13,17 @@ check: .venv/.has-notebooks .venv/.has-test .venv/.has-check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check-wheel: .venv/.has-check
+	tools/check_wheel.sh $(BIN)/python
+
+api: .venv/.has-notebooks
+	$(BIN)/python -m tools.api
+
+site: .venv/.has-notebooks .venv/.has-site
+	rm -rf build/site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --keep-going --conf-dir tools/site . build/site
+	@echo "Open build/site/index.html"
 
 notebooks: .venv/.has-notebooks
 	$(BIN)/python tools/refresh_notebooks.py
