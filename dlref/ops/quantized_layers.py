@@ -5,6 +5,7 @@ point. Each result has the dtype of its input.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
