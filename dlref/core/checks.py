@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -161,6 +161,14 @@ def choice(value: Any, name: str, options: Collection[str]) -> str:
         return value.lower()
     error = ValueError if isinstance(value, str) else TypeError
     raise error(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+
+
+def labelled(value: Any, name: str) -> None:
+    """Raise unless this is a dictionary with something in it."""
+    if not isinstance(value, Mapping):
+        raise TypeError(f"{name} must be a dictionary with labels, not {type(value).__name__}")
+    if not value:
+        raise ValueError(f"{name} is empty; it needs at least one entry")
 
 
 def dtype(value: Any, options: Collection[str] | None = None) -> np.dtype[Any]:

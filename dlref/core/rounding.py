@@ -27,11 +27,13 @@ def _round(value: Array, top_remainder: Any, floor: Callable[[Array], Array], ru
 
 
 def divide(value: Array, divisor: Any, rule: str) -> Array:
-    """Integers divided by positive integers.
+    """Integers below 2**62 divided by positive integers that their dtype can hold.
 
     >>> [divide(np.array([-5, 5]), 2, rule).tolist() for rule in RULES]
     [[-2, 2], [-2, 3], [-3, 3], [-3, 2], [-2, 2]]
     """
+    if rule.startswith("half"):  # the nudge could carry a narrow type past its top
+        value = value.astype(np.int64, copy=False)
     top_remainder = np.asarray(divisor - 1, value.dtype)
     return _round(value, top_remainder, lambda nudged: nudged // divisor, rule)
 

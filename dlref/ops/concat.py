@@ -49,6 +49,10 @@ def concat(arrays: Sequence[ArrayLike], *, axis: int = -1, method: Method = "fas
             )
     length = sum(piece.shape[axis] for piece in pieces)
     out = allocate(_resized(first, axis, length), dtypes.common(*pieces))
+    for number, piece in enumerate(pieces):
+        if out.dtype == np.float16 and piece.dtype.kind in "iu":  # a large integer would become inf
+            largest = dtypes.magnitude(piece)
+            checks.fill_value(largest, f"the largest magnitude in arrays[{number}]", out.dtype)
     run(method, concat_loops, concat_fast, pieces, axis, out)
     return out
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from dlref.core import checks, dtypes
 from dlref.core.checks import Array
-from dlref.core.memory import allocate, cast
+from dlref.core.memory import allocate, cast, require_size
 from dlref.core.method import Method, run
 
 
@@ -55,6 +55,8 @@ def dense_sums(
             f"(out, in), takes {w.shape[1]}"
             + (". It would fit if w is (in, out): pass w.T" if features == len(w) else "")
         )
+    if x.ndim > 2 and not x.flags.c_contiguous:
+        require_size(x.shape, x.dtype, "the flattened copy of x")
     bias = None if bias is None else checks.per_channel(bias, "bias", w.shape[:1])
     arithmetic = dtypes.weighted_sum(x, w, bias)
     out = allocate((len(x), len(w)), arithmetic.work)
