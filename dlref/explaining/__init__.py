@@ -7,10 +7,15 @@ from typing import Any
 from dlref import mobileface_block, mobilenet_block
 from dlref.explaining.blocks import explain_block
 from dlref.explaining.call import Call
+from dlref.explaining.conversions import CONVERSIONS
+from dlref.explaining.filters import FILTERS
 from dlref.explaining.foreign import explain_foreign
 from dlref.explaining.formulas import FORMULAS
 from dlref.explaining.kernels import explain_kernel
+from dlref.explaining.quantized import QUANTIZED
 from dlref.viz.scene import Scene
+
+EXPLAINERS = FORMULAS | FILTERS | CONVERSIONS | QUANTIZED
 
 
 def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Scene:
@@ -34,8 +39,8 @@ def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Scene
     if not getattr(function, "__module__", "").startswith("dlref.ops."):
         return explain_foreign(function, args, kwargs)
     call = Call(function, args, kwargs)
-    if function in FORMULAS:
-        return FORMULAS[function](call)
+    if function in EXPLAINERS:
+        return EXPLAINERS[function](call)
     if function in (mobilenet_block, mobileface_block):
         return explain_block(call, explain)
     return explain_kernel(call) if call.has_method else explain_foreign(function, args, kwargs)
