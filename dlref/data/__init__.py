@@ -23,7 +23,7 @@ def photo(name: str) -> Array:
     ((1, 200, 300, 3), (1, 240, 320, 1))
     """
     with files(__name__).joinpath(checks.choice(name, "name", PHOTOS) + ".png").open("rb") as file:
-        return np.atleast_3d(np.array(Image.open(file)))[None]
+        return np.atleast_3d(np.array(Image.open(file)))[None].copy()
 
 
 def fashion(split: str = "test") -> tuple[Array, Array]:

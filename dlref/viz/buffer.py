@@ -1,10 +1,12 @@
 """A tensor above its flat buffer, with the arithmetic that leads from an index to an address."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dlref.core import checks
 from dlref.tracing.symbolic import Index
 from dlref.viz.scene import Grid, Line, Memory, Scene, Span, Step
 from dlref.viz.text import cell_name, plain
@@ -40,15 +42,19 @@ def memory(
 def cache_lines(
     x: ArrayLike, cells: Iterable[Index], *, line_bytes: int, axes: Sequence[str] = ()
 ) -> Scene:
-    """An array's memory cut into cache lines, with some cells lit and their lines counted."""
+    """An array's memory cut into cache lines, with some cells lit. Other lines are grey."""
     grid = Grid("x", x, axes=axes).by_channel()  # type: ignore[arg-type]
-    strip = Memory(grid, line_bytes=line_bytes)
-    offsets, cells = strip.addresses, list(cells)
+    offsets, cells = Memory(grid).addresses, list(cells)
+    line_bytes = checks.integer(line_bytes, "line_bytes", 1)
+    if not set(cells) <= set(np.ndindex(offsets.shape)):
+        raise ValueError(f"cells must be indexes into x {offsets.shape}, not {cells}")
     lines = {int(offsets[index]) // line_bytes for index in cells}
-    fetched = [("x", index) for index, at in np.ndenumerate(offsets) if at // line_bytes in lines]
+    unfetched = {i: "neutral" for i, at in np.ndenumerate(offsets) if at // line_bytes not in lines}
+    strip = Memory(replace(grid, tones={**grid.tones, **unfetched}), line_bytes=line_bytes)
     title = (
         f"{len(cells) * grid.values.itemsize} bytes wanted, {len(lines) * line_bytes} fetched "
         f"in {len(lines)} line{'s' * (len(lines) != 1)}"
     )
-    step = Step(("", ()), tuple(("x", index) for index in cells), (plain(title),), tuple(fetched))
+    wanted = tuple(("x", index) for index in cells)
+    step = Step(("", ()), wanted, (plain(title),), marks=wanted)
     return Scene(title, [strip], [step], 0)

@@ -23,8 +23,11 @@ def curves(
 ) -> Picture:
     """Named lines over one x axis. With a dozen points or fewer, each point is marked."""
     picture, (axes,) = chart(title)
-    x = checks.array(x, "x")
+    x = checks.tensor(x, "x", ["points"])
+    checks.labelled(lines, "lines")
     for count, (label, y) in enumerate(lines.items()):
+        if (y := checks.array(y, label)).shape != x.shape:
+            raise ValueError(f"{label} has shape {y.shape}, but x has shape {x.shape}")
         style = {"color": SERIES[count % len(SERIES)], "linestyle": DASHES[count % len(DASHES)]}
         axes.plot(x, y, label=label, marker="o" if len(x) <= 12 else "", ms=4, **style)  # type: ignore[arg-type]
     if len(x) <= 12:
@@ -36,6 +39,8 @@ def curves(
 
 def bars(title: str, values: Mapping[str, float], *, unit: str, lit: Sequence[str] = ()) -> Picture:
     """Horizontal bars with their values written beside them. Those named in `lit` stand out."""
+    checks.labelled(values, "values")
+    values = {label: checks.number(value, label) for label, value in values.items()}
     picture, (axes,) = chart(title, height=84 + 26 * len(values))
     colours = [SERIES[1] if label in lit else SERIES[0] for label in values]
     drawn = axes.barh(list(values), list(values.values()), height=0.62, color=colours)

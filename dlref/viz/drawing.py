@@ -67,7 +67,7 @@ class Drawing:
     ) -> float:
         """One line of text, centred on the height `y`. Returns its width."""
         font = FontProperties(
-            ["DejaVu Sans Mono" if mono else "DejaVu Sans"],
+            family=["DejaVu Sans Mono" if mono else "DejaVu Sans"],
             weight="bold" if bold else "normal",
             size=size * POINTS_PER_PIXEL,
         )

@@ -53,8 +53,8 @@ class Listing:
             return f"<span style='{style}'>{text}</span>" if style else text
 
         code = TOKEN.sub(colour, self.text)
-        style = f"{CARD};{MONO};font-size:12.5px;line-height:1.5;white-space:pre"
-        return f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>{code}</div>"
+        style = f"{CARD};{MONO};font-size:12.5px;line-height:1.5;white-space:pre;margin:0"
+        return f"<pre style='{style}'>{code}</pre>"
 
     def __repr__(self) -> str:
         return self.text
@@ -74,6 +74,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markdown:
     | stem | 12,288 |
     """
     rows = list(rows)
+    for row in rows:
+        if len(row) != len(header):
+            raise ValueError(f"the header has {len(header)} columns, but a row has {len(row)}")
     numeric = [all(_is_number(row[n]) for row in rows) for n in range(len(header))]
     lines = ["| " + " | ".join(map(_cell, row)) + " |" for row in (header, *rows)]
     lines.insert(1, "|" + "|".join("--:" if right else ":--" for right in numeric) + "|")

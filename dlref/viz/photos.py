@@ -32,9 +32,10 @@ def images(
     zero if a value is negative. Each bar covers 99% of its image's values, unless `limits` gives
     one range for all. `to_scale` draws a pixel at the same size in every image.
     """
+    checks.labelled(pictures, "pictures")
     arrays = {label: checks.array(value, label) for label, value in pictures.items()}
     planes = {label: _plane(array, label) for label, array in arrays.items()}
-    columns = columns or (len(planes) if len(planes) <= 5 else 4)
+    columns = checks.integer(columns or (len(planes) if len(planes) <= 5 else 4), "columns", 1)
     slot = (width - 2 * MARGIN + GAP) / columns - GAP
     zooms = {label: min(slot / p.shape[1], TALLEST / len(p)) for label, p in planes.items()}
     if to_scale:

@@ -9,7 +9,7 @@ from dlref.viz.drawing import Drawing, flow, label, stack
 from dlref.viz.palette import INK, MUTED
 from dlref.viz.panels import CELL_HEIGHT, CHARACTER, FONT, PAGE_WIDTH, SMALL_FONT, Panel, Plane
 from dlref.viz.picture import Picture
-from dlref.viz.scene import Line, Scene, Step
+from dlref.viz.scene import Grid, Line, Memory, Scene, Step
 
 WIRE_ROOM = 54
 LINE_HEIGHT = 20
@@ -68,6 +68,11 @@ def _wired(scene: Scene, drawn: list[Panel], step: Step | None) -> Drawing:
                 colour = INK if is_new else palette.colour(tones[key])
                 body.wire((x0, y0 + edge), (x1, y1 - edge), colour, dashed=is_new)
     return body
+
+
+def draw_part(part: Grid | Memory) -> Drawing:
+    """One grid or strip of memory, with nothing lit, for a figure of another kind to include."""
+    return _panel(panels.panel(part), None)
 
 
 def _panel(panel: Panel, step: Step | None) -> Drawing:

@@ -43,7 +43,8 @@ class Grid:
 
     def __post_init__(self) -> None:
         values = self.values
-        values = values if isinstance(values, np.ndarray) else checks.array(values, self.name)
+        if not isinstance(values, np.ndarray) or values.dtype.kind == "c":
+            values = checks.array(values, self.name)
         if values.size > MAX_CELLS:
             raise ValueError(
                 f"{self.name} has shape {values.shape}, which is {values.size:,} cells; a grid "
@@ -173,6 +174,16 @@ class Scene:
             raise ValueError(f"{self.title} has no part {name!r}; it has {', '.join(parts)}")
         return replace(self, parts=[parts[name] for name in names])
 
+    def with_axes(self, **axes: Sequence[str]) -> "Scene":
+        """The same Scene with other names for some grids' axes, as in `x=("row", "column")`."""
+        self.only(*axes)
+        parts = [
+            replace(p, axes=axes.get(p.name, p.axes)) if isinstance(p, Grid) else p
+            for p in self.parts
+        ]
+        renamed = {label: scene.with_axes(**axes) for label, scene in self.variants.items()}
+        return replace(self, parts=parts, variants=renamed)
+
     def titled(self, title: str) -> "Scene":
         """The same Scene under another title."""
         return replace(self, title=title)
@@ -231,4 +242,6 @@ def grids(title: str, *parts: Grid | Memory) -> Scene:
     >>> grids("A ramp", Grid("x", np.arange(6).reshape(2, 3)))
     <Scene: A ramp>
     """
+    if not all(isinstance(part, Grid | Memory) for part in parts):
+        raise TypeError("grids takes a title and then Grids, as in grids('Title', Grid('x', x))")
     return Scene(title, parts)
