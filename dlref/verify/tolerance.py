@@ -124,7 +124,7 @@ def _possible_prints(values: Array) -> Iterator[Print]:
 
 
 def _noise_dtype(got: Array, expected: Array, is_printed: bool) -> str:
-    """The narrower float type. A float64 that holds no more than a float32 does may have been one."""
+    """The narrower float type. A float64 with no more digits than a float32 counts as one."""
     if np.float16 in (got.dtype, expected.dtype):
         return "float16"
     is_narrow = is_printed or np.array_equal(got.astype(np.float32), got)
