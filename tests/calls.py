@@ -1,6 +1,10 @@
 """One valid call of every public operation, by keyword, for tests that then spoil it."""
 
+import dis
+from pathlib import Path
+
 import numpy as np
+import pytest
 
 import dlref
 
@@ -72,3 +76,15 @@ def valid_calls():
         "to_fixed": {"x": x, "fraction_bits": 2},
         "weights_matrix": {"w": w, "bias": c4},
     }
+
+
+def assert_refused(action, words):
+    """`action` fails with these words, at a `raise` statement of dlref's own."""
+    with pytest.raises((ValueError, TypeError, OverflowError, OSError), match=words) as caught:
+        action()
+    last = caught.tb
+    while last.tb_next:
+        last = last.tb_next
+    code = last.tb_frame.f_code
+    assert Path(code.co_filename).is_relative_to(Path(dlref.__file__).parent)
+    assert dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"

@@ -4,7 +4,6 @@ Each row of the table spoils a valid call from tests/calls.py. Its outcome is th
 error must hold, or a function that gives the right answer.
 """
 
-import dis
 import inspect
 import os
 import re
@@ -17,7 +16,7 @@ import numpy as np
 import pytest
 
 import dlref
-from tests.calls import valid_calls
+from tests.calls import assert_refused, valid_calls
 
 VALID = valid_calls()
 CELL_BY_CELL = {
@@ -210,18 +209,6 @@ def assert_right(got, right):
         np.testing.assert_allclose(got, right, rtol=1e-5, atol=1e-6)
     else:
         np.testing.assert_equal(got, right)
-
-
-def assert_refused(action, words):
-    """`action` fails with these words, at a `raise` statement of dlref's own."""
-    with pytest.raises((ValueError, TypeError, OverflowError), match=words) as caught:
-        action()
-    last = caught.tb
-    while last.tb_next:
-        last = last.tb_next
-    code = last.tb_frame.f_code
-    assert Path(code.co_filename).is_relative_to(Path(dlref.__file__).parent)
-    assert dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
 
 def test_the_table_covers_every_public_name():
