@@ -1,12 +1,16 @@
 """Find out why a kernel is wrong: read its output, compare it, and name the mistake."""
 
 from dlref.verify.comparing import Comparison, assert_matches, compare, matches
+from dlref.verify.diagnosis import Diagnosis, Explanation, diagnose
 from dlref.verify.dumps import read_dump
 
 __all__ = [
     "Comparison",
+    "Diagnosis",
+    "Explanation",
     "assert_matches",
     "compare",
+    "diagnose",
     "matches",
     "read_dump",
 ]

@@ -271,7 +271,7 @@ MISTAKES = (
       "Index the bias by the output channel.", lambda d: {"bias": c.first_for_all(d.bias)}),
     M("bias", "layer scaled", "The bias is added after the scaling.",
       "It has the accumulator's scale: add it before the multiplier.",
-      lambda d: {"bias": d.bias * 0, "output_zero": d.output_zero + d.bias} if np.any(d.bias) else {},
+      lambda d: {"bias": d.bias * 0, "output_zero": d.output_zero + d.bias},
       "22_quantized_convolution"),
     M("overflow", "integer_sums", "The accumulator has only 16 bits, and wraps.",
       "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int16")),

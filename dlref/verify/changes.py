@@ -239,11 +239,8 @@ def kernel_turned(d: Device, **change: Any) -> list[Change]:
 
 def all_turned(d: Device) -> list[Change]:
     """Strides, dilations and pads all exchanged, with the kernel or without it."""
-    turned = {"stride": d.stride[::-1], "dilation": d.dilation[::-1], "pads": d.pads[::-1]}
-    if (
-        sum(value != getattr(d, name) for name, value in turned.items()) + (len({*d.kernel}) > 1)
-        < 2
-    ):
+    turned = {name: getattr(d, name)[::-1] for name in ("stride", "dilation", "pads")}
+    if sum(pair[0] != pair[1] for pair in (d.kernel, *turned.values())) < 2:
         return []  # that is only one exchange, which has an entry of its own
     turned["padding"] = d.padding if isinstance(d.padding, str) else d.pads[::-1]
     return moved(d, **turned) + kernel_turned(d, **turned)

@@ -42,10 +42,10 @@ class Explanation:
         return tuple(dict.fromkeys(mistake.notebook for mistake in self.mistakes))
 
     def __repr__(self) -> str:
-        lines = []
+        lines: list[str] = []
         for mistake, detail in zip(self.mistakes, self.details, strict=True):
             lines += _wrap(f"{'and ' * bool(lines)}{mistake} {detail}", "")
-            lines += _wrap(f"Fix: {mistake.fix}", "  ") + [f"  See notebooks/{mistake.notebook}"]
+            lines += [*_wrap(f"Fix: {mistake.fix}", "  "), f"  See notebooks/{mistake.notebook}"]
         return "\n".join(lines)
 
 

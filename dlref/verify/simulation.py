@@ -94,8 +94,8 @@ def _combine(d: Device, patches: Array) -> Array:
     result: Array
     match d.op:
         case "conv":
-            rows = patches.reshape(count, taps, d.groups, -1).transpose(2, 0, 1, 3)
-            rows = rows.reshape(d.groups, count, -1)
+            by_group = patches.reshape(count, taps, d.groups, -1).transpose(2, 0, 1, 3)
+            rows = by_group.reshape(d.groups, count, -1)
             products = rows @ d.w.reshape(d.groups, -1, rows.shape[2]).swapaxes(1, 2)
             result = products.swapaxes(0, 1).reshape(count, -1)
             if np.ndim(d.weight_zero) or d.weight_zero:
@@ -128,7 +128,7 @@ def _repeated(d: Device, patches: Array, filters: int) -> Array:
     channels, each = patches.shape[2], np.arange(filters)
     if filters == channels:
         return patches
-    return patches.take(each % channels if d.interleaved else each // (filters // channels), axis=2)
+    return patches[:, :, each % channels if d.interleaved else each // (filters // channels)]
 
 
 def _divisors(d: Device, in_y: Array, in_x: Array) -> Array:
