@@ -56,7 +56,7 @@ def forward(model: Any, images: Array) -> Any:
     return model["logits"](model["head"](x).relu().mean((2, 3)))
 
 
-def train(model: Any, images: Array, labels: Array) -> None:
+def train(model: Any, images: Array, labels: Array, forward: Any = forward) -> None:
     """AdamW, with a learning rate that rises and falls once."""
     rng, steps = np.random.default_rng(SEED), len(images) // BATCH
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05)
