@@ -89,7 +89,8 @@ def _explain_to_fixed(call: Call) -> Scene:
         return [
             ((f"{x!s}", "input"), (f"×{one} = {decimal(steps)}", "")),
             rounding_line(steps, rounded, "half_away"),
-            (*stored, (f", which stands for {_stands_for(call, result)}", "")),
+            stored,
+            plain(f"meaning {number(result)} / {one} = {_stands_for(call, result)}"),
         ]
 
     return explain_cells(call, ["x"], lines)

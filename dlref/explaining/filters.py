@@ -29,7 +29,7 @@ def _division_lines(total: int, scale: int, division: str) -> tuple[list[Line], 
     if division == "float_reciprocal":
         reciprocal = np.float32(1) / np.float32(scale)
         working = f"{total} × float32(1/{scale}) = {decimal(np.float32(total) * reciprocal, 6)}"
-    return [plain(f"divide, and cut off the fraction: {working} → {quotient}")], quotient
+    return [plain(f"divide, toward zero: {working} → {quotient}")], quotient
 
 
 def _explain_filter(call: Call) -> Scene:
@@ -38,7 +38,8 @@ def _explain_filter(call: Call) -> Scene:
     assert window
     scale = filter_scale(call.arguments["matrix"], call.arguments["scale"])
     (top, _), (left, _) = window.pads
-    limits, border, steps = np.iinfo(result.dtype), {}, []
+    limits, steps = np.iinfo(result.dtype), []
+    border: dict[Index, str] = {}
     for seen, term in traced.trace.terms.items():
         cell = _, (out_y, out_x, *channel) = traced.key(seen)
         lines, quotient = _division_lines(term.value, scale, call.arguments["division"].lower())
@@ -127,7 +128,7 @@ def _explain_separate(call: Call) -> Scene:
         line = plain(f"product[{y}, {x}] = {column[y]}×{row[x]} = {product[y, x]}{agrees}")
         reads = ("column", (y,)), ("row", (x,)), ("matrix", (y, x))
         steps.append(Step(("product", (y, x)), reads, (line,)))
-    grids = [Grid("column", column, "output"), Grid("row", row, "output")]
+    grids = [Grid("column", column, "output", ["kh"]), Grid("row", row, "output", ["kw"])]
     grids.append(Grid("product", product, "neutral", ("kh", "kw"), wrong))
     verdict = "is (column, row)" if call.run() else "is None: the only possible factors fail"
     shown = next(iter(wrong), (len(column) // 2, len(row) - 1))

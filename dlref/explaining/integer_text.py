@@ -54,13 +54,14 @@ def scaling_lines(product: int, shift: int, rule: str, factors: str) -> tuple[li
     """The lines that take `product`, written as `factors`, to a rounded value; and that value."""
     rule = checks.choice(rule, "rounding", ROUNDINGS)
     wide = np.array(product, np.int64)
-    rounded, exact = int(round_product(wide, shift, rule)), Fraction(product, 2 ** (31 + shift))
+    divisor = Fraction(2) ** min(shift, 64)  # any longer shift leaves 0.000… too
+    rounded, exact = int(round_product(wide, shift, rule)), product / divisor / 2**31
     lines = [plain(f"scale: {factors} / 2^{31 + shift} = {decimal(exact)}")]
     if rule != "double" or shift <= 0:  # with no right shift, Arm's second rounding does nothing
         return [*lines, rounding_line(exact, rounded, rule.replace("double", "half_up"))], rounded
     high_half = int(round_product(wide, 0, rule))
     first = f"{factors} / 2^31 = {decimal(Fraction(product, 2**31))} → {high_half}"
-    second = f"{high_half} / 2^{shift} = {decimal(Fraction(high_half, 2**shift))} → {rounded}"
+    second = f"{high_half} / 2^{shift} = {decimal(high_half / divisor)} → {rounded}"
     lines += [plain(f"round, ties up: {first}"), plain(f"round again, ties away: {second}")]
     return lines, rounded
 
