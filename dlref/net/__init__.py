@@ -3,6 +3,7 @@
 from dlref.net.network import Network
 from dlref.net.parts import Layer, Operand
 from dlref.net.planner import Plan, plan
+from dlref.net.quantizing import quantize
 from dlref.net.trained import classifier
 
-__all__ = ["Layer", "Network", "Operand", "Plan", "classifier", "plan"]
+__all__ = ["Layer", "Network", "Operand", "Plan", "classifier", "plan", "quantize"]

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 HEADER = ("layer", "operation", "result", "multiply-adds", "result bytes")
 MOST_DRAWN = 400
-TONES = {"input": "input", "intermediate": "neutral", "output": "output"}
 
 
 def operand_table(operands: Sequence[Operand]) -> Markdown:
@@ -36,7 +35,7 @@ def nodes(operands: Sequence[Operand], layers: Sequence[Layer]) -> list[Node]:
         result = ", ".join(map(_shape, made)) + f" {made[0].dtype}"
         sizes = work, sum(operand.bytes for operand in made)
         writes = [operand.index for operand in made]
-        return Node((name, kind, result), sizes, reads, writes, TONES[made[0].role])
+        return Node((name, kind, result), sizes, reads, writes, made[0].role)
 
     return [node(o.name, "input", (), [o], 0) for o in operands if o.role == "input"] + [
         node(
@@ -89,7 +88,7 @@ def arena(
 
     _require_drawable(len(operands))
     blocks = [
-        Block(o.name, *life, span, "wrong" if o.name in wrong else TONES[o.role])
+        Block(o.name, *life, span, "wrong" if o.name in wrong else o.role)
         for o, life, span in zip(operands, lifetimes, spans, strict=True)
     ]
     return arena(title, [layer.name for layer in layers], blocks, bound)

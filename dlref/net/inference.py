@@ -6,6 +6,7 @@ height, width, channels and dtype. So a network needs no second copy of any shap
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,10 @@ class Counter(Observer):
             _, w, *_, out = arguments  # every weight is used once for each output pixel
             self.total += w.size * max(len(out), 1) * math.prod(out.shape[1:-1])
 
+    def stage(self, name: str, call: partial[Any], result: Any) -> None:
+        if call.func in IMAGE_BY_IMAGE:
+            call(method=self)
+
 
 def infer(layer: Layer, operands: Sequence[Operand]) -> tuple[list[tuple[Shape, DType]], int]:
     """The shape and dtype of each result, and the multiply-adds.
@@ -65,9 +70,9 @@ def infer(layer: Layer, operands: Sequence[Operand]) -> tuple[list[tuple[Shape, 
     with np.errstate(all="ignore"):
         results = layer.call(blanks, counter)
     found = [(r.shape if batch is None else (batch, *r.shape[1:]), r.dtype) for r in results]
+    if not found or any(dtype.kind not in "biuf" for _, dtype in found):
+        raise TypeError("the function must return an array of numbers, or a list of them")
     for shape, dtype in found:
-        if dtype.kind not in "biuf":
-            raise TypeError("the function must return an array of numbers, or a list of them")
         require_size(shape, dtype)
     return found, counter.total * (1 if batch is None else batch)
 

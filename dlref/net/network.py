@@ -38,8 +38,9 @@ class Network:
         self.layers: list[Layer] = []
         self.inputs: list[int] = []
         self.outputs: list[int] = []
-        self._declared: list[tuple[int | None, ...]] = []
+        self.declared_shapes: list[tuple[int | None, ...]] = []
         self._by_name: dict[str, Operand] = {}
+        self._layer_names: set[str] = set()
         self._last_resized: Network | None = None
 
     # Building
@@ -68,7 +69,7 @@ class Network:
         layout = usual_layout(sizes) if layout is None else str(layout).upper()
         operand = self._append(Operand(len(self.operands), name, sizes, dtype, layout, "input"))
         self.inputs.append(operand.index)
-        self._declared.append(declared)
+        self.declared_shapes.append(declared)
         return operand
 
     def layer(
@@ -106,13 +107,14 @@ class Network:
             layer = Layer(name, function, args, kwargs, activation, takes_method, tuple(reads))
             results, multiply_adds = infer(layer, self.operands)
         names = [name] if len(results) == 1 else [f"{name}.{n}" for n in range(len(results))]
-        self._require_unused(names)
+        self._require_unused([name, *names])
         first, made = self.operands[reads[0]], []
         for label, (shape, dtype) in zip(names, results, strict=True):
             order = result_layout(layer, first, shape) if layout is None else str(layout).upper()
             made.append(self._append(Operand(len(self.operands), label, shape, dtype, order)))
         writes = tuple(operand.index for operand in made)
         self.layers.append(replace(layer, outputs=writes, multiply_adds=multiply_adds))
+        self._layer_names.add(name)
         return made[0] if len(made) == 1 else made
 
     def output(self, *operands: Operand) -> None:
@@ -127,12 +129,13 @@ class Network:
         self._require_count(shapes)
         other = Network()
         other.inputs, other.outputs = [*self.inputs], [*self.outputs]
+        other._layer_names = {*self._layer_names}
         for operand in self.operands:
             other._append(replace(operand))
-        for index, shape, declared in zip(self.inputs, shapes, self._declared, strict=True):
+        for index, shape, declared in zip(self.inputs, shapes, self.declared_shapes, strict=True):
             other.operands[index].shape = sizes = checks.dimensions(shape, "shape")
             require_size(sizes, other.operands[index].dtype, "the input")
-            other._declared.append(declared if _fits(sizes, declared) else sizes)
+            other.declared_shapes.append(declared if _fits(sizes, declared) else sizes)
         for layer in self.layers:
             with blaming(layer.name):
                 results, multiply_adds = infer(layer, other.operands)
@@ -168,7 +171,7 @@ class Network:
         """Check the inputs. Returns the network at their size, and their values by index."""
         self._require_count(inputs)
         arrays = []
-        for index, given, declared in zip(self.inputs, inputs, self._declared, strict=True):
+        for index, given, declared in zip(self.inputs, inputs, self.declared_shapes, strict=True):
             name, dtype = self.operands[index].name, self.operands[index].dtype
             x = checks.integers(given, name, dtype) if dtype.kind in "iu" else given
             _require_shape(name, (x := checks.array(x, name)).shape, declared)
@@ -250,8 +253,8 @@ class Network:
         for name in names:
             if not isinstance(name, str):
                 raise TypeError(f"a name must be a string, not {name!r}")
-            if name in self._by_name:
-                raise ValueError(f"the network already has an operand named {name!r}")
+            if name in self._by_name or name in self._layer_names:
+                raise ValueError(f"the network already has something named {name!r}")
 
     def _require_count(self, given: Sequence[Any]) -> None:
         if len(given) != len(self.inputs):
@@ -262,7 +265,7 @@ class Network:
 def _takes(function: Callable[..., Any], keyword: str) -> bool:
     try:
         return keyword in inspect.signature(function).parameters
-    except ValueError:  # a compiled function may have no signature
+    except (TypeError, ValueError):  # it is not a function, or is compiled and has no signature
         return False
 
 

@@ -89,8 +89,8 @@ class Plan:
     @property
     def spans(self) -> list[range]:
         """The bytes of the arena that each operand takes."""
-        if len(self.network.operands) != len(self.offsets):
-            raise ValueError("the network has grown since this plan was made; plan it again")
+        if tuple(lifetimes(self.network)) != self.lifetimes:
+            raise ValueError("the network has changed since this plan was made; plan it again")
         pairs = zip(self.offsets, self.network.operands, strict=True)
         return [range(offset, offset + operand.bytes) for offset, operand in pairs]
 

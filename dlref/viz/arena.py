@@ -8,7 +8,7 @@ from dlref.viz.palette import INK, MUTED, colour, shades
 from dlref.viz.picture import Picture, chart
 from dlref.viz.rows import Block, shortened
 
-WIDTH, HEIGHT, MOST_NAMED, LETTER, LINE = 780, 360, 20, 6.8, 13
+WIDTH, HEIGHT, MOST_NAMED, LETTER, LINE = 780, 360, 20, 6.8, 11
 
 
 def arena(title: str, steps: Sequence[str], blocks: Sequence[Block], bound: int) -> Picture:
@@ -24,7 +24,7 @@ def arena(title: str, steps: Sequence[str], blocks: Sequence[Block], bound: int)
         across, up = length * step_pixels, len(span) * byte_pixels
         upright = across < LETTER * len(name)
         if min(across, up) >= LINE and (not upright or up >= LETTER * len(name)):
-            middle = (first + last) / 2, span.start + len(span) / 2
+            middle = first if is_wrong else (first + last) / 2, span.start + len(span) / 2
             style = {"ha": "center", "va": "center", "size": 8.5, "rotation": 90 * upright}
             axes.text(*middle, name, style, color=INK, parse_math=False)
     axes.axhline(bound, color=MUTED, linestyle="--", linewidth=1)

@@ -20,17 +20,21 @@ def curves(
     xlabel: str,
     ylabel: str,
     log: bool = False,
+    names: Sequence[str] = (),
 ) -> Picture:
-    """Named lines over one x axis. With a dozen points or fewer, each point is marked."""
+    """Named lines over one x axis. Points are marked if they are few, or have `names`."""
     picture, (axes,) = chart(title)
     x = checks.tensor(x, "x", ["points"])
     checks.labelled(lines, "lines")
+    is_marked = len(x) <= 12 or bool(names)
     for count, (label, y) in enumerate(lines.items()):
         if (y := checks.array(y, label)).shape != x.shape:
             raise ValueError(f"{label} has shape {y.shape}, but x has shape {x.shape}")
         style = {"color": SERIES[count % len(SERIES)], "linestyle": DASHES[count % len(DASHES)]}
-        axes.plot(x, y, label=label, marker="o" if len(x) <= 12 else "", ms=4, **style)  # type: ignore[arg-type]
-    if len(x) <= 12:
+        axes.plot(x, y, label=label, marker="o" * is_marked, ms=4, **style)  # type: ignore[arg-type]
+    if names:
+        axes.set_xticks(x, names, rotation=35, ha="right", parse_math=False)
+    elif is_marked:
         axes.set_xticks(x)
     axes.set(xlabel=xlabel, ylabel=ylabel, yscale="log" if log else "linear")
     axes.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))

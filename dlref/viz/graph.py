@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from dlref.viz.drawing import Drawing, label, stack
-from dlref.viz.palette import INK, MUTED, PAPER, shades
+from dlref.viz.palette import INK, MUTED, shades
 from dlref.viz.picture import Picture
 from dlref.viz.rows import Node, shortened
 
@@ -61,6 +61,6 @@ def _wires(nodes: Sequence[Node]) -> Drawing:
             sheet.wire((x_of[wire], written_at[wire] + DOT / 2), bend, MUTED)
             sheet.wire(bend, (xs[0], y - DOT / 2), MUTED)
         written_at |= dict.fromkeys(node.writes, y)
-        fill = PAPER if node.tone == "neutral" else shades(node.tone).lit
+        fill = shades(node.tone).lit
         sheet.box(xs[0] - DOT / 2, y - DOT / 2, xs[-1] - xs[0] + DOT, DOT, fill, INK, line=1)
     return sheet

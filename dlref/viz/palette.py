@@ -10,6 +10,7 @@ ROLES = {
     "weights": "#e69f00",
     "bias": "#e0cf1f",
     "output": "#cc79a7",
+    "intermediate": "#8fcfbb",
     "padding": "#9aa3ae",
     "neutral": "#9aa3ae",
     "wrong": "#c0392b",
