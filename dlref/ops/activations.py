@@ -1,5 +1,7 @@
 """ReLU and its relatives. They differ only in what happens below zero, and above a limit."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -18,8 +20,13 @@ def relu(x: ArrayLike, *, out: Array | None = None) -> Array:
     [0, 0, 3]
     """
     x = checks.array(x, "x")
-    zero = x.dtype.type(0)
-    return deliver(np.maximum(x, zero, out=workspace(out, x.shape, x.dtype)), out)
+    low, high = x.dtype.type(0), _no_limit(x)
+    return deliver(x.clip(low, high, out=workspace(out, x.shape, x.dtype)), out)
+
+
+def _no_limit(x: Array) -> Any:
+    """A ceiling that changes nothing. NumPy clips to two bounds much faster than to one."""
+    return x.dtype.type(np.iinfo(x.dtype).max if x.dtype.kind in "iu" else np.inf)
 
 
 @np.errstate(over="ignore")
@@ -48,9 +55,9 @@ def prelu_loops(x: Array, alpha: Array, out: Array) -> None:
 
 def leak(x: Array, alpha: Array, out: Array) -> None:
     """x where it is positive, alpha * x where it is negative, without a branch for each cell."""
-    np.minimum(x, 0, out=out)
+    x.clip(-_no_limit(x), 0, out=out)
     out *= along_rows(alpha, x) if alpha.ndim else alpha
-    out += np.maximum(x, 0)
+    out += x.clip(0, _no_limit(x))
 
 
 def leaky_relu(x: ArrayLike, alpha: float, *, out: Array | None = None) -> Array:
