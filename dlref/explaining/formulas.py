@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import dlref
+from dlref.core import checks
 from dlref.core.checks import Array
 from dlref.explaining.call import MAX_INPUT_CELLS, Call, assemble, require_small
 from dlref.tracing.symbolic import Index
@@ -34,11 +35,11 @@ def cellwise_steps(
     out: Grid, operands: Sequence[Grid], scalars: Mapping[str, Any], template: Template
 ) -> list[Step]:
     """A step for each output, from operands that broadcast to its shape."""
-    steps = []
+    constants = {name: checks.number(value, name) for name, value in scalars.items()}
+    roles, steps = {grid.name: grid.role for grid in operands}, []
     for index, result in np.ndenumerate(out.values):
         cells = {grid.name: broadcast_index(index, grid.values.shape) for grid in operands}
-        values = {grid.name: grid.values[cells[grid.name]] for grid in operands} | dict(scalars)
-        roles = {grid.name: grid.role for grid in operands}
+        values = {grid.name: grid.values[cells[grid.name]] for grid in operands} | constants
         spans = {name: (number(value), roles.get(name, "")) for name, value in values.items()}
         formula = fill_in(template if isinstance(template, str) else template(values), spans)
         start, end = (cell_name((out.name, index)) + " = ", ""), (number(result), "output")
@@ -48,20 +49,31 @@ def cellwise_steps(
 
 
 def explain_cellwise(
-    call: Call, template: Template, arrays: Sequence[str], scalars: Sequence[str] = ()
+    call: Call,
+    template: Template,
+    arrays: Sequence[str],
+    scalars: Sequence[str] = (),
+    *,
+    branches: bool = False,
 ) -> Scene:
-    """The Scene of a formula over the named arguments. The results come from a real run."""
+    """The Scene of a formula over the named arguments. The results come from a real run.
+
+    A second array is coloured as weights, unless the two are `branches` of a network that meet.
+    Then both are also shown in memory.
+    """
     for name in arrays:
         require_small(name, call.array(name).shape, MAX_INPUT_CELLS)
     result: Array = np.asarray(call.run())
     operands = [_with_trailing_axes(call.grid(name), result) for name in arrays]
     if len(operands) == 2:
-        operands[1] = replace(operands[1], role="weights")  # two operands, two colours
+        operands[1] = replace(operands[1], role="intermediate" if branches else "weights")
     out = Grid("out", result, "output")
     steps = cellwise_steps(
         out, operands, {name: call.arguments[name] for name in scalars}, template
     )
-    return assemble(call.title(arrays), [*operands, out], steps, arrays[0])
+    in_memory = tuple(arrays) if branches else arrays[0]
+    scene = assemble(call.title(arrays), [*operands, out], steps, in_memory)
+    return replace(scene, inputs=arrays[0])
 
 
 def _with_trailing_axes(grid: Grid, result: Array) -> Grid:
@@ -76,10 +88,8 @@ def _explain_fold(call: Call) -> Scene:
         replace(call.grid(name), values=call.array(name).reshape(-1), axes="c") for name in names
     ]
     outputs = [Grid("scale", scale, "output", "c"), Grid("offset", offset, "output", "c")]
-    epsilon, factor = (
-        {"epsilon": call.arguments["epsilon"]},
-        "{gamma} / sqrt({variance} + {epsilon})",
-    )
+    epsilon = {"epsilon": call.arguments["epsilon"]}
+    factor = "{gamma} / sqrt({variance} + {epsilon})"
     steps = cellwise_steps(outputs[0], [gamma, variance], epsilon, factor)
     steps += cellwise_steps(
         outputs[1], [beta, mean, gamma, variance], epsilon, "{beta} - {mean}×" + factor
@@ -123,8 +133,8 @@ FORMULAS: dict[Callable[..., Any], Callable[[Call], Scene]] = {
         explain_cellwise, template="min(max({x}, 0), {limit})", arrays=["x"], scalars=["limit"]
     ),
     dlref.leaky_relu: partial(explain_cellwise, template=_leaky, arrays=["x"], scalars=["alpha"]),
-    dlref.add: partial(explain_cellwise, template="{a} + {b}", arrays=["a", "b"]),
-    dlref.multiply: partial(explain_cellwise, template="{a}×{b}", arrays=["a", "b"]),
+    dlref.add: partial(explain_cellwise, template="{a} + {b}", arrays=["a", "b"], branches=True),
+    dlref.multiply: partial(explain_cellwise, template="{a}×{b}", arrays=["a", "b"], branches=True),
     dlref.fold_batch_norm: _explain_fold,
     dlref.fuse_batch_norm: _explain_fuse,
 }
