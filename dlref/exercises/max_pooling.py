@@ -12,7 +12,7 @@ from dlref.ops.pooling import max_pool2d
 
 def _along_a_row(row: Array, kernel: int, stride: int, pad: int = 0) -> Array:
     image = row.reshape(1, 1, len(row), -1)
-    return max_pool2d(image, (1, kernel), stride=(1, stride), padding=(0, pad))[0, 0]
+    return max_pool2d(image, (1, kernel), stride=(1, stride), padding=(0, pad))[0, 0, :, :]
 
 
 def max_pool_row(attempt: Callable[..., Any]) -> Verdict:

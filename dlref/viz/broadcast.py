@@ -16,4 +16,4 @@ def stretched(name: str, operand: Array, shape: Shape) -> Grid:
     view = np.broadcast_to(operand, shape)
     _, firsts = np.unique(addresses(view), return_index=True)
     repeats = (index for count, index in enumerate(np.ndindex(shape)) if count not in firsts)
-    return Grid(name, view, "weights", tones=dict.fromkeys(repeats, "padding"))
+    return Grid(name, view, "intermediate", tones=dict.fromkeys(repeats, "padding"))

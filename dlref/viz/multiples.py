@@ -14,34 +14,35 @@ from dlref.viz.palette import INK, MUTED, SERIES
 from dlref.viz.picture import Picture, chart
 from dlref.viz.text import number
 
-WIDTH, HEIGHT, BINS = 800, 260, 60
+WIDTH, HEIGHT, BINS = 800, 280, 80
 
 
 def histograms(title: str, tensors: Mapping[str, ArrayLike]) -> Picture:
     """For each (..., c) tensor, how the values of each channel are spread.
 
-    The outer 0.5% of the values at each end are left off, so that a few cannot squash the rest.
+    All share one pair of scales. It leaves off each tensor's outer 0.5% of values at each end, so
+    that a few cannot squash the rest.
     """
     picture, panels = _panels(title, tensors)
+    ends = np.array([np.percentile(tensor, [0.5, 99.5]) for _, tensor in panels])
+    edges = np.histogram_bin_edges(ends, BINS)
     for axes, tensor in panels:
-        edges = np.linspace(*np.percentile(tensor, [0.5, 99.5]), BINS + 1)
+        axes.sharey(panels[0][0])
         for channel, values in enumerate(tensor.reshape(-1, tensor.shape[-1]).T):
             shares = 100 * np.histogram(values, edges)[0] / len(values)
             colour = palette.colour(palette.channel(channel))
             axes.stairs(shares, edges, fill=True, color=colour, alpha=0.18)
             axes.stairs(shares, edges, color=colour, lw=1.3, label=f"channel {channel}")
         axes.set_xlabel("value")
-    first = panels[0][0]
-    first.set_ylabel("% of the channel's cells")
-    entries = first.get_legend_handles_labels()
-    picture.legend(*entries, loc="outside lower center", ncols=8, frameon=False, fontsize=9)
+    panels[0][0].set_ylabel("% of the channel's cells")
+    _name_channels(picture)
     return picture
 
 
 def functions(title: str, x: ArrayLike, results: Mapping[str, ArrayLike]) -> Picture:
     """Each result against `x`, on the same scales. A result of shape (len(x), c) has c curves."""
-    x = checks.array(x, "x")
-    picture, panels = _panels(title, results)
+    x = checks.tensor(x, "x", ["points"])
+    picture, panels = _panels(title, results, len(x))
     for axes, result in panels:
         axes.sharey(panels[0][0])
         axes.axhline(0, color=MUTED, lw=0.6)
@@ -54,14 +55,15 @@ def functions(title: str, x: ArrayLike, results: Mapping[str, ArrayLike]) -> Pic
         for channel, y in enumerate(result.T):
             colour, dash = palette.colour(palette.channel(channel)), DASHES[channel % len(DASHES)]
             axes.plot(x, y, dash, color=colour, lw=1.8, label=f"channel {channel}")
-        axes.legend(frameon=False, fontsize=8, loc="upper left")
     panels[0][0].set_ylabel("out")
+    _name_channels(picture)
     return picture
 
 
 def stages(title: str, labels: Sequence[str], vectors: Mapping[str, ArrayLike]) -> Picture:
     """A bar for each label, at each stage of a calculation. The largest bar stands out."""
-    picture, panels = _panels(title, vectors)
+    picture, panels = _panels(title, vectors, len(labels))
+    picture.set_layout_engine("constrained", wspace=0.12)
     for axes, values in panels:
         colours = [SERIES[1] if value == values.max() else SERIES[0] for value in values]
         drawn = axes.bar(list(labels), values, width=0.66, color=colours)
@@ -77,11 +79,27 @@ def stages(title: str, labels: Sequence[str], vectors: Mapping[str, ArrayLike]) 
 
 
 def _panels(
-    title: str, arrays: Mapping[str, ArrayLike]
+    title: str, arrays: Mapping[str, ArrayLike], length: int | None = None
 ) -> tuple[Picture, list[tuple[Axes, Array]]]:
+    """A titled pair of axes for each array, whose first axis must have `length` if one is given."""
+    checks.labelled(arrays, "what is to be drawn")
     picture, row = chart(title, WIDTH, HEIGHT, len(arrays))
     panels = []
     for axes, (name, value) in zip(row, arrays.items(), strict=True):
+        values = checks.array(value, name)
+        if not (values.ndim and values.size and np.isfinite(values).all()):
+            raise ValueError(f"{name} must be an array of finite values, with at least one")
+        if length not in (None, len(values)):
+            raise ValueError(f"{name} has shape {values.shape}, but the x axis has {length} points")
         axes.set_title(name, size=9.5, color=INK, parse_math=False)
-        panels.append((axes, checks.array(value, name)))
+        panels.append((axes, values))
     return picture, panels
+
+
+def _name_channels(picture: Picture) -> None:
+    """One legend under all the panels, where it covers no curve."""
+    pairs = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in picture.axes)
+    if lines := {name: line for pair in pairs for line, name in pair}:
+        picture.legend(
+            lines.values(), lines, loc="outside lower right", ncols=8, frameon=False, fontsize=9
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from dlref.core import checks
 from dlref.viz import palette
 from dlref.viz.drawing import Drawing, flow, label, stack
 from dlref.viz.palette import INK, MUTED, PAPER
@@ -16,6 +17,7 @@ Cell = tuple[int, int]  # a row and a column
 
 def winners(scenes: Mapping[str, Scene]) -> Picture:
     """Titled Scenes of `max_pool2d` on one channel. They read best if no windows overlap."""
+    checks.labelled(scenes, "scenes")
     figures = [stack([label(title), _pool(scene)], 12) for title, scene in scenes.items()]
     return flow(figures, PAGE_WIDTH, 40, 24).picture("; ".join(scenes))
 
@@ -24,12 +26,17 @@ def fills(scene: Scene) -> dict[Cell, str]:
     """The colour of each input cell that some window reads: strong if it wins, otherwise pale."""
     pale, strong = palette.shades("input").idle, palette.shades("output").lit
     read = {(at[1], at[2]): pale for step in scene.steps for _, at in step.reads}
-    return read | {(at[1], at[2]): strong for step in scene.steps for _, at in step.marks}
+    # A window with one real cell holds no contest, so its step marks nothing.
+    won = (at for step in scene.steps for _, at in step.marks or step.reads)
+    return read | {(at[1], at[2]): strong for at in won}
 
 
 def _pool(scene: Scene) -> Drawing:
-    x, out = (part for part in scene.parts if isinstance(part, Grid))
-    if x.values.ndim != 4 or x.values[..., 0][0].size != x.values.size:
+    grids = [part for part in scene.parts if isinstance(part, Grid)]
+    if len(grids) != 2 or any(not step.marks and len(step.reads) != 1 for step in scene.steps):
+        raise ValueError(f"winners draws what explain gives for max_pool2d, not {scene.title}")
+    x, out = grids
+    if x.values.ndim != 4 or x.values.shape[::3] != (1, 1):
         raise ValueError(f"winners draws one channel of one image, not shape {x.values.shape}")
     before = _plane(x, fills(scene))
     for step in scene.steps:
@@ -62,9 +69,9 @@ def _plane(grid: Grid, colours: Mapping[Cell, str]) -> Drawing:
             else:
                 sheet.box(*area, palette.shades("padding").idle, MUTED, dashed=True)
     for row in range(height):
-        y = sheet.anchors[row, -before][1] + CELL / 2
-        sheet.text(LEFT - 5, y, str(row), size=SMALL_FONT, colour=MUTED, align="right")
+        middle = sheet.anchors[row, -before][1] + CELL / 2
+        sheet.text(LEFT - 5, middle, str(row), size=SMALL_FONT, colour=MUTED, align="right")
     for column in range(width):
-        x = sheet.anchors[-above, column][0] + CELL / 2
-        sheet.text(x, TOP - 8, str(column), size=SMALL_FONT, colour=MUTED, align="center")
+        middle = sheet.anchors[-above, column][0] + CELL / 2
+        sheet.text(middle, TOP - 8, str(column), size=SMALL_FONT, colour=MUTED, align="center")
     return sheet

@@ -46,7 +46,7 @@ def volumes(
     for number, ((name, x), (across, down)) in enumerate(zip(tensors, extents, strict=True)):
         slot = max(across * zoom, NARROWEST / 2)
         centres.append(left + slot / 2)
-        role = "input" if number == 0 else "output" if number == len(steps) else "neutral"
+        role = "input" if number == 0 else "output" if number == len(steps) else "intermediate"
         corner = centres[-1] - across * zoom / 2, middle - down * zoom / 2
         _block(axes, corner, [size * zoom for size in x.shape[1:]], role)
         _write(axes, centres[-1], -18, name, weight="bold", size=9.5)
