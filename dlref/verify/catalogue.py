@@ -1,7 +1,12 @@
 """The mistakes that `diagnose` tries and that `c_vectors` chooses its data against.
 
-To add one, add an entry to MISTAKES. The table runs in the order of the data, from reading the
-input to writing the result, because the second mistake of a pair acts on what the first has left.
+To add one, add an entry to MISTAKES: its kind, the traits of the operations that it applies to (see
+`device.py`), what goes wrong, the fix, and the fields of the `Device` that it changes.
+
+    M("bias", "layer", "The bias is subtracted.", "Add it.", lambda d: {"bias": -d.bias}),
+
+The table runs in the order of the work, from reading the operands to writing the result, because
+the second mistake of a pair acts on what the first has left.
 """
 
 from collections.abc import Callable
@@ -49,7 +54,7 @@ class Mistake(NamedTuple):
     fix: str
     change: Callable[[Device], c.Forms]
     lesson: str = ""  # a notebook other than the kind's own
-    alone: bool = False  # too many forms, or too slow, to try in pairs
+    rare: bool = False  # reported after the usual suspects
 
     @property
     def notebook(self) -> str:
@@ -76,12 +81,11 @@ ROUNDINGS = {
     "half_even": "to nearest with ties to even",
     "add half": "by adding a half and cutting toward zero, which is wrong below zero",
 }
-TWO_STEPS = (
-    "floor then half_away",
-    "floor then half_up",
-    "half_up then floor",
-    "half_up then half_up",
-)
+TWO_STEPS = {
+    "floor then half_away": "cut off, and the shift after it rounds ties away from zero",
+    "half_up then floor": "rounded, but the shift after it is a bare >>",
+    "half_up then half_up": "rounded, and the shift after it rounds again, with ties upwards",
+}
 OHWI = "Index the weights as w[((out * kh + tap_y) * kw + tap_x) * in + tap_c]."
 PITCH = "Step from row to row by the buffer's pitch, and from pixel to pixel by its channels."
 LEAD = "Subtract the call's own top and left pads from the window's position."
@@ -90,35 +94,6 @@ RULE = "Round as the call does, or pass the device's rule to the call if it is i
 
 # fmt: off
 MISTAKES = (
-    # Reading the input.
-    M("signedness", "integer_x", "The input's bytes are read with the other signedness.",
-      "Declare the input as int8_t or uint8_t to match; plain char is unsigned on Arm and RISC-V.",
-      lambda d: {"x": c.other_sign(d.x)}),
-    M("overflow", "zeros", "The input less its zero point is kept in 8 bits.",
-      "The difference needs 9 bits: hold it in int16_t or wider.",
-      lambda d: {"x": c.as_int8(d.x - d.input_zero) + d.input_zero}, "22_quantized_convolution"),
-    M("row_pitch", "reads", "The padding that aligns each input row is read as data.", PITCH,
-      lambda d: c.row_gaps_read(d, aligned=True)),
-    M("row_pitch", "reads", "A gap at the end of each input row is read as data.", PITCH,
-      lambda d: c.row_gaps_read(d, aligned=False), alone=True),
-    M("row_pitch", "reads", "A gap at the end of each input plane is read as data.",
-      "Step from plane to plane by the buffer's own stride.", c.plane_gaps_read, alone=True),
-    M("row_pitch", "window", "The spare channels that align each input pixel are read as data.",
-      PITCH, lambda d: c.gaps_read(d, d.x.shape[3], c.aligned_gaps(d.x.shape[3])[:3]), alone=True),
-    M("row_pitch", "window", "The kernel skips a gap after each input row, but there is none.",
-      PITCH, c.gaps_skipped, alone=True),
-    M("axes_swapped", "window", "The input's rows are taken to be as long as it is high.",
-      "Index the input as x[(y * width + x) * channels + c].", c.height_for_width, alone=True),
-    M("input_layout", "reads", "The NHWC input is indexed as NCHW.",
-      "Index it as x[(y * width + x) * channels + c], or convert it first.",
-      lambda d: {"x": c.read_as(d.x, c.channels_first(d))}),
-    M("input_layout", "reads", "The input is stored or flattened channels first, but read as NHWC.",
-      "Convert it to NHWC, or reorder a dense layer's weights to match.",
-      lambda d: {"x": c.stored_as(d.x, c.channels_first(d))}),
-    M("input_layout", "im2col", "Each patch is flattened in the other order.",
-      "Order 'hwc' has the channel running fastest, and 'chw' has it slowest.",
-      lambda d: {"order": "chw" if d.order == "hwc" else "hwc"}, "08_im2col"),
-
     # Reading the weights.
     M("signedness", "integer_w", "The weights' bytes are read with the other signedness.",
       "Declare them as int8_t or uint8_t to match; plain char is unsigned on Arm and RISC-V.",
@@ -146,58 +121,87 @@ MISTAKES = (
       "Correlate: tap (0, 0) meets the window's top left cell.",
       lambda d: [{"w": np.flip(d.w, axes).copy()} for axes in ((1, 2), 1, 2)]),
     M("loop_tail", "conv", "The channels left over after the last full vector are not summed.",
-      "Follow the unrolled loop with one for the remainder.", c.without_tail, alone=True),
+      "Follow the unrolled loop with one for the remainder.", c.without_tail, rare=True),
     M("loop_tail", "dense", "The inputs left over after the last full vector are not summed.",
       "Follow the unrolled loop with one for the remainder.", c.without_tail,
-      "12_fully_connected", alone=True),
+      "12_fully_connected", rare=True),
+
+    # Reading the input.
+    M("signedness", "integer_x", "The input's bytes are read with the other signedness.",
+      "Declare the input as int8_t or uint8_t to match; plain char is unsigned on Arm and RISC-V.",
+      lambda d: {"x": c.other_sign(d.x)}),
+    M("overflow", "zeros", "The input less its zero point is kept in 8 bits.",
+      "The difference needs 9 bits: hold it in int16_t or wider.",
+      lambda d: {"x": c.as_int8(d.x - d.input_zero) + d.input_zero}, "22_quantized_convolution"),
+    M("row_pitch", "reads", "The padding that aligns each input row is read as data.", PITCH,
+      lambda d: c.row_gaps_read(d, aligned=True)),
+    M("row_pitch", "reads", "A gap at the end of each input row is read as data.", PITCH,
+      lambda d: c.row_gaps_read(d, aligned=False), rare=True),
+    M("row_pitch", "reads", "A gap at the end of each input plane is read as data.",
+      "Step from plane to plane by the buffer's own stride.", c.plane_gaps_read, rare=True),
+    M("row_pitch", "window", "The spare channels that align each input pixel are read as data.",
+      PITCH, lambda d: c.gaps_read(d, d.x.shape[3], c.aligned_gaps(d.x.shape[3])[:3]), rare=True),
+    M("row_pitch", "window", "The kernel skips a gap after each input row, but there is none.",
+      PITCH, c.gaps_skipped, rare=True),
+    M("axes_swapped", "window", "The input's rows are taken to be as long as it is high.",
+      "Index the input as x[(y * width + x) * channels + c].", c.height_for_width, rare=True),
+    M("input_layout", "reads", "The NHWC input is indexed as NCHW.",
+      "Index it as x[(y * width + x) * channels + c], or convert it first.",
+      lambda d: {"x": c.read_as(d.x, c.channels_first(d))}),
+    M("input_layout", "reads", "The input is stored or flattened channels first, but read as NHWC.",
+      "Convert it to NHWC, or reorder a dense layer's weights to match.",
+      lambda d: {"x": c.stored_as(d.x, c.channels_first(d))}),
+    M("input_layout", "ordered", "The cells are flattened in the other order.",
+      "Order 'hwc' has the channel running fastest, and 'chw' has it slowest.",
+      lambda d: {"order": "chw" if d.order == "hwc" else "hwc"}, "08_im2col"),
 
     # Placing the window.
     M("axes_swapped", "window", "The kernel's height and width are exchanged.", PAIRS,
       c.kernel_turned),
-    M("axes_swapped", "window", "The two strides are exchanged.", PAIRS,
+    M("axes_swapped", "strides", "The two strides are exchanged.", PAIRS,
       lambda d: c.moved(d, stride=d.stride[::-1])),
-    M("axes_swapped", "window", "The two dilations are exchanged.", PAIRS,
+    M("axes_swapped", "strides", "The two dilations are exchanged.", PAIRS,
       lambda d: c.moved(d, dilation=d.dilation[::-1])),
     M("axes_swapped", "pads", "The pads of the height and the width are exchanged.", PAIRS,
       c.exchanged_pads),
     M("axes_swapped", "window", "Height and width are exchanged in every parameter.", PAIRS,
-      c.all_turned, alone=True),
+      c.all_turned, rare=True),
     M("axes_swapped", "pad", "The pads are applied from the last axis to the first.",
       "The first pair belongs to the first axis; PyTorch's F.pad starts from the last.",
       lambda d: {"pads": d.pads[::-1]}, "03_padding"),
-    M("axes_swapped", "window", "One axis's stride is used for both.", PAIRS,
-      lambda d: [form for s in d.stride for form in c.moved(d, stride=(s, s))], alone=True),
+    M("axes_swapped", "strides", "One axis's stride is used for both.", PAIRS,
+      lambda d: [form for s in d.stride for form in c.moved(d, stride=(s, s))], rare=True),
     M("axes_swapped", "window", "One axis's pad is used for both.", PAIRS,
-      lambda d: [form for p in d.pads for form in c.padded(d, (p, p))], alone=True),
-    M("stride", "window", "The stride is ignored.", "Multiply the output's position by the stride.",
-      lambda d: c.moved(d, stride=(1, 1))),
-    M("dilation", "window", "The dilation is ignored.", "Multiply each tap by the dilation.",
+      lambda d: [form for p in d.pads for form in c.padded(d, (p, p))], rare=True),
+    M("stride", "strides", "The stride is ignored.",
+      "Multiply the output's position by the stride.", lambda d: c.moved(d, stride=(1, 1))),
+    M("dilation", "strides", "The dilation is ignored.", "Multiply each tap by the dilation.",
       lambda d: c.moved(d, dilation=(1, 1))),
-    M("dilation", "window", "The dilation is applied twice.",
+    M("dilation", "strides", "The dilation is applied twice.",
       "Multiply each tap by the dilation once, and leave the weights undilated.", c.dilated_twice),
-    M("padding_side", "pads", "The spare padding cell is on the other side.",
+    M("padding_side", "any_pads", "The spare padding cell is on the other side.",
       "Pad as the call does: 'same' puts the spare cell at the bottom and on the right.",
       lambda d: c.padded(d, (sides[::-1] for sides in d.pads))),
-    M("padding_side", "window", "The padding is a fixed k // 2 on every side.", LEAD,
+    M("padding_side", "strides", "The padding is a fixed k // 2 on every side.", LEAD,
       lambda d: c.fixed_pads(d, 0)),
-    M("padding_side", "window", "The padding is a fixed (k - 1) // 2 on every side.", LEAD,
+    M("padding_side", "strides", "The padding is a fixed (k - 1) // 2 on every side.", LEAD,
       lambda d: c.fixed_pads(d, 1)),
     M("padding_side", "pads", "There is no leading pad: the first window starts on the input.",
       LEAD, lambda d: c.padded(d, ((0, sum(sides)) for sides in d.pads))),
-    M("padding_side", "window", "The padding is worked out without the dilation.",
+    M("padding_side", "strides", "The padding is worked out without the dilation.",
       "Pad for the dilated span, (k - 1) * dilation + 1.", c.undilated_pads),
     M("padding_side", "pads", "All of the padding comes before the input.", LEAD,
       lambda d: c.padded(d, ((sum(sides), 0) for sides in d.pads))),
     M("padding_side", "window", "The leading pad is added to the position, not subtracted.", LEAD,
-      lambda d: {"pads": tuple((-before, after) for before, after in d.pads)}, alone=True),
+      lambda d: {"pads": tuple((-before, after) for before, after in d.pads)}, rare=True),
     M("padding_side", "window", "The padding is left out, so the output is smaller.",
       "Count the pads in the output's size.", lambda d: c.resized(d, padding="valid")[-1:]),
-    M("ceil_mode", "window", "The output's size is rounded the other way.",
+    M("ceil_mode", "strides", "The output's size is rounded the other way.",
       "Round (size + pads - span) / stride down, or up only in ceil mode.",
       lambda d: c.resized(d, ceil_mode=not d.ceil_mode)),
-    M("ceil_mode", "window", "Rounding up keeps a last window that starts beyond the input.",
-      "Drop a window that starts in the trailing padding.", c.every_ceil_window, alone=True),
-    M("ceil_mode", "window", "The size of a SAME output is rounded down.",
+    M("ceil_mode", "strides", "Rounding up keeps a last window that starts beyond the input.",
+      "Drop a window that starts in the trailing padding.", c.every_ceil_window, rare=True),
+    M("ceil_mode", "strides", "The size of a SAME output is rounded down.",
       "SAME gives (size + stride - 1) / stride outputs.", c.floored_same),
 
     # What the padding holds.
@@ -218,7 +222,7 @@ MISTAKES = (
     *(M("padding_value", "pads", f"The padding {does}.", "Pad with what the call asks for.",
         partial(c.border, mode=mode)) for mode, does in BORDERS.items()),
     M("padding_value", "window", "A bounds test is missing, so a window reads the next row.",
-      "Test both 0 <= y < height and 0 <= x < width before each read.", c.unchecked, alone=True),
+      "Test both 0 <= y < height and 0 <= x < width before each read.", c.unchecked, rare=True),
 
     # The sums.
     M("zero_point", "zeros", "The input's zero point is left out.", "Subtract it from each input.",
@@ -232,7 +236,7 @@ MISTAKES = (
       "Subtract it from each value.", lambda d: {"weight_zero": -d.weight_zero}),
     M("zero_point", "zeros", "The input's and the output's zero points are exchanged.",
       "Subtract the input's before the sum, and add the output's after the scaling.",
-      lambda d: {"input_zero": d.output_zero, "output_zero": d.input_zero}, alone=True),
+      lambda d: {"input_zero": d.output_zero, "output_zero": d.input_zero}, rare=True),
     M("zero_point", "centred", "The mean is taken of the raw bytes, with no zero point.",
       "Subtract the zero point before the sum and add it after the division.",
       lambda d: {"input_zero": 0, "output_zero": 0}),
@@ -260,13 +264,13 @@ MISTAKES = (
       "Start from the window's first real cell.", lambda d: {"clamp": (0, np.inf)},
       "13_max_pooling"),
     M("initial_value", "sums", "The accumulator is not cleared between outputs.",
-      "Reset it inside the innermost loop over outputs.", c.carried, alone=True),
+      "Reset it inside the innermost loop over outputs.", c.carried, rare=True),
     M("bias", "layer", "The bias is left out.", "Start each sum from its channel's bias.",
       lambda d: {"bias": d.bias * 0}),
     M("bias", "layer", "The bias is added twice.",
       "Add it once: at the start of the sum or at its end.", lambda d: {"bias": d.bias * 2}),
     M("bias", "layer", "The bias is added inside the loop over taps or channels.",
-      "Add it once for each output.", c.bias_in_loop, alone=True),
+      "Add it once for each output.", c.bias_in_loop, rare=True),
     M("bias", "layer", "Every channel gets the first channel's bias.",
       "Index the bias by the output channel.", lambda d: {"bias": c.first_for_all(d.bias)}),
     M("bias", "layer scaled", "The bias is added after the scaling.",
@@ -276,7 +280,7 @@ MISTAKES = (
     M("overflow", "integer_sums", "The accumulator has only 16 bits, and wraps.",
       "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int16")),
     M("overflow", "integer_sums", "The accumulator has only 8 bits, or has no sign, and wraps.",
-      "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int8", "uint8", "uint16"), alone=True),
+      "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int8", "uint8", "uint16"), rare=True),
 
     # Scaling and rounding.
     M("scale", "layer scaled", "Every channel gets the first channel's multiplier or shift.",
@@ -287,8 +291,8 @@ MISTAKES = (
         partial(c.instead, rounding=rule)) for rule, how in ROUNDINGS.items()),
     M("rounding", "scaled", "The result is rounded twice, as Arm and gemmlowp do.", RULE,
       lambda d: c.instead(d, rounding="double")),
-    M("rounding", "scaled", "The product is cut to its high half, and then shifted.", RULE,
-      lambda d: [{"rounding": rule} for rule in TWO_STEPS]),
+    *(M("rounding", "scaled", f"The product's high half is {how}.", RULE,
+        partial(c.instead, rounding=rule), rare=True) for rule, how in TWO_STEPS.items()),
     M("rounding", "scaled", "The shift is one too long, which halves the result.",
       "Shift the product right by 31 + right_shift in all.",
       lambda d: {"right_shift": d.right_shift + 1}),
@@ -316,20 +320,20 @@ MISTAKES = (
       "Clamp it to the type's range before the cast.", c.unclamped),
     M("overflow", "unscaled integer_out", "The result is cast to a type too narrow for it.",
       "Store the sums in a wider type, or requantise them.",
-      lambda d: [{"wraps_to": t} for t in ("int8", "uint8", "int32")]),
+      lambda d: [{"wraps_to": t} for t in ("int8", "uint8")]),
     M("overflow", "unscaled integer_out", "The result saturates in a type too narrow for it.",
       "Store the sums in a wider type, or requantise them.",
-      lambda d: [{"clamp": c.limits(t)} for t in ("int8", "uint8", "int16")], alone=True),
+      lambda d: [{"clamp": c.limits(t)} for t in ("int8", "uint8", "int16")], rare=True),
     M("signedness", "bytes_out", "The result's bytes are printed with the other signedness.",
       "Print int8_t with %d and uint8_t with %u, through a pointer of that type.",
       lambda d: {"wraps_to": "uint8" if d.dtype == np.int8 else "int8"}),
-    M("output_layout", "", "The output is written channels first (NCHW).",
+    M("output_layout", "image_out", "The output is written channels first (NCHW).",
       "Write it as out[(y * width + x) * channels + c].", lambda d: {"stored": "channels first"}),
     M("output_layout", "window", "The output is written column by column.",
       "Write it as out[(y * width + x) * channels + c].",
       lambda d: {"stored": "columns first"} if d.op not in ("im2col", "rows") else None,
-      alone=True),
-    M("row_pitch", "", "The output's rows have a gap after them, which the dump takes for data.",
-      "Dump the output row by row, stepping by its pitch.", c.gaps_written, alone=True),
+      rare=True),
+    M("row_pitch", "image_out", "The output's rows have a gap after them, which the dump takes for data.",
+      "Dump the output row by row, stepping by its pitch.", c.gaps_written, rare=True),
 )
 # fmt: on

@@ -62,8 +62,8 @@ def other_sign(values: Array) -> Array:
     """int8 bytes read as uint8, or the reverse. Values that are not bytes stay as they are."""
     low, high = values.min(), values.max()
     if low >= -128 and high <= 127:
-        return np.where(values < 0, values + 256, values)
-    return np.where(values > 127, values - 256, values) if low >= 0 and high <= 255 else values
+        return np.asarray(values + 256.0 * (values < 0))
+    return np.asarray(values - 256.0 * (values > 127)) if low >= 0 and high <= 255 else values
 
 
 def as_int8(values: Any) -> Any:

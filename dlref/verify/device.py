@@ -30,12 +30,14 @@ OPERATIONS: dict[Function, str] = {
     dlref.avg_pool2d: "mean window",
     dlref.quantized_avg_pool2d: "mean window centred rounds",
     dlref.global_avg_pool: "mean",
-    dlref.im2col: "im2col window",
+    dlref.im2col: "im2col window ordered",
     dlref.depthwise_im2col: "rows window",
     dlref.filter2d: "filter window weights rounds",
+    dlref.flatten: "flatten ordered",
     dlref.pad: "pad",
     dlref.softmax: "softmax",
 }
+DATA = ("x", "image", "acc", "a", "b", "w", "bias")  # every other argument is a parameter
 PLAIN_FIELDS = ("groups", "order", "bias_value", "depth_multiplier", "rounding", "clamp")
 NAMED_FIELDS = {"pad_value": "fill", "value": "fill", "border_value": "fill", "mode": "border"}
 
@@ -95,6 +97,38 @@ class Device(NamedTuple):
     gap: int = 0  # items after each row
 
 
+class Call(NamedTuple):
+    """An operation and its arguments by name. It prints with each array's type and shape."""
+
+    function: Function
+    arguments: dict[str, Any]
+
+    def run(self) -> tuple[Array, Device]:
+        """The right result, and the device that gives it."""
+        expected = self.function(**self.arguments)
+        return expected, describe(self.function, self.arguments, expected)
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(self.function).parameters
+        shown = [
+            f"{name}={_brief(name, value)}"
+            for name, value in self.arguments.items()
+            if _brief(name, value) != _brief(name, defaults[name].default)
+        ]
+        return f"{self.function.__name__}({', '.join(shown)})"
+
+
+def _brief(name: str, value: Any) -> str:
+    if value is None or value is inspect.Parameter.empty:
+        return "None"
+    if name in DATA or (isinstance(value, np.ndarray) and value.size > 9):
+        return f"<{np.asarray(value).dtype} {'x'.join(map(str, np.shape(value)))}>"
+    if isinstance(value, list | tuple):
+        items = ", ".join(_brief(name, item) for item in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    return repr(np.asarray(value).tolist())
+
+
 def bind(function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of a call by name, defaults included, without `out` and `method`."""
     if not callable(function):
@@ -116,6 +150,8 @@ def describe(function: Function, arguments: Mapping[str, Any], expected: Array) 
 
     Of a function that is not in OPERATIONS, only the writing of the result is described.
     """
+    if expected.size == 0:
+        raise ValueError(f"the call's result is empty, {expected.shape}: there is nothing to check")
     names = OPERATIONS.get(function, "other").split()
     values = list(arguments.values()) or [expected]
     x = checks.array(values[0], "x")
@@ -157,6 +193,9 @@ def _traits(names: list[str], x: Array, w: Array, expected: Array) -> list[str]:
     traits = {
         "reads": names[0] not in ("other", "requantize", "add"),
         "pads": "window" in names or names[0] == "pad",
+        "strides": "window" in names and names[0] != "filter",
+        "any_pads": ("window" in names and names[0] != "filter") or names[0] == "pad",
+        "image_out": names[0] != "mean" or "window" in names,
         "fills": names[0] in ("pad", "filter", "im2col", "rows"),
         "sums": sums,
         "integer_sums": sums and whole,

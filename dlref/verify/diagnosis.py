@@ -1,6 +1,7 @@
 """Name the mistake behind a wrong output."""
 
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -10,10 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dlref.core import checks
-from dlref.core.checks import Array
 from dlref.verify import search, simulation
 from dlref.verify.catalogue import KINDS, MISTAKES, Mistake
-from dlref.verify.comparing import Comparison, compare
+from dlref.verify.comparing import RIGHT, WRONG, Comparison, compare
 from dlref.verify.device import Device, Function, bind, describe
 
 MOST_SHOWN = 4
@@ -41,12 +41,18 @@ class Explanation:
         """The file names of the notebooks that teach the mistakes."""
         return tuple(dict.fromkeys(mistake.notebook for mistake in self.mistakes))
 
-    def __repr__(self) -> str:
+    def _lines(self, given: set[str]) -> list[str]:
+        """What went wrong, and whatever advice is not yet in `given`, which it joins."""
         lines: list[str] = []
         for mistake, detail in zip(self.mistakes, self.details, strict=True):
-            lines += _wrap(f"{'and ' * bool(lines)}{mistake} {detail}", "")
-            lines += [*_wrap(f"Fix: {mistake.fix}", "  "), f"  See notebooks/{mistake.notebook}"]
-        return "\n".join(lines)
+            lines.append(f"{'and ' * bool(lines)}{mistake} {detail}".rstrip())
+            advice = f"Fix: {mistake.fix} See {mistake.notebook}."
+            lines += [advice] * (advice not in given)
+            given.add(advice)
+        return lines
+
+    def __repr__(self) -> str:
+        return "\n".join(_wrapped(self._lines(set()), ""))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,7 +62,6 @@ class Diagnosis:
     comparison: Comparison
     explanations: tuple[Explanation, ...]
     _device: Device
-    _magnitude: float
 
     @property
     def correct(self) -> bool:
@@ -76,7 +81,8 @@ class Diagnosis:
     @cached_property
     def hidden(self) -> tuple[Mistake, ...]:
         """The mistakes that this call and data would not show, even in a right output."""
-        return tuple(search.hidden(self._device, self.comparison.expected, self._magnitude))
+        mistakes = search.relevant(self._device)
+        return tuple(search.hidden(mistakes, self._device, self.comparison.expected))
 
     @property
     def _simplest(self) -> list[Explanation]:
@@ -93,62 +99,69 @@ class Diagnosis:
         if not self.explanations:
             if self._device.op == "other":
                 return "The output is wrong. For this function, only how it is stored was tried."
-            return "The output is wrong, and no catalogued mistake or pair of mistakes fits it."
-        if self.ambiguous:
-            count = len(self._simplest)
-            return f"The output is wrong. This data cannot tell {count} explanations apart:"
-        what = "One mistake reproduces" if len(self.kinds) == 1 else "Two mistakes together give"
-        return f"The output is wrong. {what} it:"
+            return "The output is wrong, and nothing in the catalogue reproduces it."
+        count, cause = len(self._simplest), " with ".join(self.kinds)
+        if any(each.kinds != self.kinds for each in self._simplest):
+            return f"The output is wrong. This data cannot tell {count} explanations apart."
+        forms = f" This data cannot tell {count} forms of it apart." * self.ambiguous
+        return f"The output is wrong. The cause is {cause}.{forms}"
 
     def _remarks(self) -> list[str]:
-        remarks, simplest = [], self._simplest
+        remarks, simplest, got = [], self._simplest, self.comparison.got
         if len(simplest) > MOST_SHOWN:
             remarks.append(f"The other {len(simplest) - MOST_SHOWN} are in .explanations.")
         if pairs := len(self.explanations) - len(simplest):
             fit = "pair of other mistakes fits" if pairs == 1 else "pairs of other mistakes fit"
             remarks.append(f"{pairs} {fit} too: see .explanations.")
+        if search.is_blank(got) and not self.correct:
+            remarks.append(f"Every value is {got.flat[0]:g}. Did the kernel write to this buffer?")
+        elif simplest and len(np.unique(got)) < search.LEAST_EVIDENCE:
+            remarks.append("So few distinct values can fit by chance: try a larger input.")
         if self.ambiguous:
-            remarks.append("To narrow it down, use the data of c_vectors and the call it offers.")
+            remarks.append("To narrow it down, run the cases of c_vectors and the calls it offers.")
         return remarks
 
+    def _items(self) -> list[list[str]]:
+        """The lines of each explanation that is shown. Advice is not given twice."""
+        given: set[str] = set()
+        return [each._lines(given) for each in self._simplest[:MOST_SHOWN]]
+
     def __repr__(self) -> str:
-        shown = [repr(each) for each in self._simplest[:MOST_SHOWN]]
-        if self.ambiguous:
-            shown = [f"{n}. " + text.replace("\n", "\n   ") for n, text in enumerate(shown, 1)]
-        parts = [self._verdict(), *shown, "\n".join(self._remarks()), str(self.comparison)]
-        return "\n\n".join(filter(None, parts))
+        shown = [
+            "\n".join(_wrapped(lines, f"{number}. " if self.ambiguous else ""))
+            for number, lines in enumerate(self._items(), 1)
+        ]
+        parts = [self._verdict(), "\n".join(shown), "\n".join(self._remarks())]
+        return "\n\n".join(filter(None, [*parts, str(self.comparison)]))
 
     def _repr_html_(self) -> str:
-        items = "".join(f"<li>{_html(each)}</li>" for each in self._simplest[:MOST_SHOWN])
+        items = "".join(f"<li>{'<br>'.join(map(escape, lines))}</li>" for lines in self._items())
         tag = "ol" if self.ambiguous else "ul"
+        style = f"border-left:4px solid {RIGHT if self else WRONG};padding:4px 10px;margin:4px 0"
         return (
-            "<div class='tex2jax_ignore mathjax_ignore'>"
-            f"<p><b>{escape(self._verdict())}</b></p>"
-            + (f"<{tag}>{items}</{tag}>" if items else "")
-            + "".join(f"<p>{escape(line)}</p>" for line in self._remarks())
-            + f"<p style='white-space:pre-line'>{escape(str(self.comparison))}</p></div>"
+            f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>"
+            f"<b>{escape(self._verdict())}</b>"
+            + (f"<{tag} style='margin:6px 0'>{items}</{tag}>" if items else "<br>")
+            + "<br>".join(map(escape, self._remarks() + self.comparison.sentences))
+            + "</div>"
         )
 
 
-def _wrap(text: str, indent: str) -> list[str]:
-    return textwrap.wrap(text, 88, initial_indent=indent, subsequent_indent="  ")
-
-
-def _html(explanation: Explanation) -> str:
-    return "<br><i>and</i> ".join(
-        f"<code>{escape(mistake.kind)}</code> {escape(f'{mistake.what} {detail}')}<br>"
-        f"<b>Fix:</b> {escape(mistake.fix)} See <code>{escape(mistake.notebook)}</code>."
-        for mistake, detail in zip(explanation.mistakes, explanation.details, strict=True)
-    )
+def _wrapped(lines: list[str], label: str) -> Iterator[str]:
+    for line in lines:
+        indent = " " * len(label)
+        yield from textwrap.wrap(line, 88, initial_indent=label, subsequent_indent=indent)
+        label = indent
 
 
 def diagnose(got: ArrayLike, function: Function, /, *args: Any, **kwargs: Any) -> Diagnosis:
     """Say whether `got` is the result of `function(*args, **kwargs)`, and if not, why not.
 
     `got` is the device's output, flat or in any shape: it is read in memory order, and its size
-    may be wrong. Every catalogued mistake is tried, singly and in pairs. The result has `.correct`,
-    `.explanations` (simplest first, each with `.kinds`, `.fix` and `.notebooks`), `.kinds`,
-    `.ambiguous`, `.comparison`, and `.hidden`, the mistakes that this data could not have shown.
+    may be wrong. Every catalogued mistake is tried, singly and in pairs. The result prints as a
+    report, and has `.correct`, `.explanations` (simplest first, each with `.kinds`, `.fix` and
+    `.notebooks`), `.kinds` (of the first), `.ambiguous`, `.comparison`, and `.hidden`, the mistakes
+    that this data could not have shown.
 
     >>> from dlref import conv2d
     >>> x, w = np.reshape([1, 2, 3, 4], (1, 1, 4, 1)), np.ones((1, 1, 3, 1), int)
@@ -158,26 +171,14 @@ def diagnose(got: ArrayLike, function: Function, /, *args: Any, **kwargs: Any) -
     arguments, got = bind(function, args, kwargs), checks.array(got, "got")
     expected = function(**arguments) if arguments else function(*args, **kwargs)
     expected = checks.array(expected, "the function's result")
-    if expected.size == 0:
-        raise ValueError(f"the call's result is empty, {expected.shape}: there is nothing to check")
     right = describe(function, arguments, expected)
-    sizes = term_sizes(right)
     shaped = got.reshape(expected.shape) if got.size == expected.size else got
-    comparison, magnitude = compare(shaped, expected, magnitude=sizes), float(sizes.max())
+    comparison = compare(shaped, expected, magnitude=simulation.term_sizes(right))
     found = []
     if not (comparison.matches or comparison.too_coarse):
-        found = search.search(got, expected, right, magnitude)
+        found = search.search(got, expected, right)
     explanations = sorted((_explanation(guesses, right) for guesses in found), key=_rank)
-    return Diagnosis(comparison, tuple(explanations), right, magnitude)
-
-
-@np.errstate(all="ignore")
-def term_sizes(right: Device) -> Array:
-    """For each float sum, the total size of its terms, which bounds its rounding error."""
-    if right.dtype.kind != "f" or "sums" not in right.traits:
-        return np.zeros(())
-    positive = right._replace(x=np.abs(right.x), w=np.abs(right.w), bias=np.abs(right.bias))
-    return np.nan_to_num(simulation.run(positive), posinf=0).reshape(right.shape)
+    return Diagnosis(comparison, tuple(explanations), right)
 
 
 def _explanation(guesses: tuple[search.Guess, ...], right: Device) -> Explanation:
@@ -192,11 +193,11 @@ def _detail(change: dict[str, Any], right: Device) -> str:
         return f"The gap is {change['gap_items']} item{'s' * (change['gap_items'] != 1)} long."
     names = {"pads": "pads", "output": "output size", "axis": "axis", "accumulator": "type"}
     clauses = [
-        f"{label} {change[name]}" + (f" for {getattr(right, name)}" * (name != "accumulator"))
+        f"{label} {change[name]}" + f", not {getattr(right, name)}" * (name != "accumulator")
         for name, label in names.items()
         if change.get(name) is not None
     ]
-    return f"The kernel uses {', and '.join(clauses)}." if clauses else ""
+    return f"It uses {'; '.join(clauses)}." if clauses else ""
 
 
 def _position(mistake: Mistake) -> tuple[int, int]:
@@ -204,5 +205,5 @@ def _position(mistake: Mistake) -> tuple[int, int]:
 
 
 def _rank(explanation: Explanation) -> tuple[Any, ...]:
-    rare = sum(mistake.alone for mistake in explanation.mistakes)
+    rare = sum(mistake.rare for mistake in explanation.mistakes)
     return len(explanation.mistakes), rare, [_position(each) for each in explanation.mistakes]

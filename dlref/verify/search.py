@@ -10,11 +10,11 @@ from dlref.core.checks import Array
 from dlref.verify import simulation
 from dlref.verify.catalogue import MISTAKES, Mistake
 from dlref.verify.changes import Change
-from dlref.verify.comparing import matches
+from dlref.verify.comparing import compare
 from dlref.verify.device import Device
-from dlref.verify.tolerance import FAR
 
-LEAST_EVIDENCE = 4  # wrong cells that a guess must predict, if it leaves others open
+LEAST_EVIDENCE = 4  # fewer distinct values than this can fit a guess by chance
+FAR = 0.1  # no float noise, and no useful print, is off by this share of the largest value
 
 
 class Guess(NamedTuple):
@@ -26,18 +26,18 @@ class Guess(NamedTuple):
 
 
 def relevant(device: Device) -> list[Mistake]:
-    """The entries of the catalogue that apply to this operation."""
-    return [mistake for mistake in MISTAKES if device.traits.issuperset(mistake.needs.split())]
+    """The entries of the catalogue that can be mistakes in this call."""
+    applies = [mistake for mistake in MISTAKES if device.traits.issuperset(mistake.needs.split())]
+    return [mistake for mistake in applies if mistake.change(device) is not None]
 
 
-def guesses(mistake: Mistake, device: Device) -> list[Guess] | None:
-    """The distinct ways in which a mistake alters a device. None if it is no mistake here."""
-    forms = mistake.change(device)
-    if forms is None:
-        return None
+def guesses(mistake: Mistake, device: Device) -> list[Guess]:
+    """The distinct ways in which a mistake alters a device."""
+    forms = mistake.change(device) or []
     kept: list[Guess] = []
     for form in forms if isinstance(forms, list) else [forms]:
         change = {k: v for k, v in form.items() if not _same(v, getattr(device, k, None))}
+        change = {k: v for k, v in change.items() if k != "junk" or v}  # no change clears it
         fields = {k: v for k, v in change.items() if k in Device._fields}
         is_new = not any(_same_change(change, guess.change) for guess in kept)
         if fields.keys() - {"padding", "junk"} and is_new:
@@ -56,24 +56,27 @@ def _same_change(a: Change, b: Change) -> bool:
 
 
 class Evidence:
-    """A device's output, ready to be held against many guesses."""
+    """A device's output, ready to be held against many guesses.
 
-    def __init__(self, got: Array, expected: Array, right: Device, magnitude: float) -> None:
-        self.got, self.magnitude = got.ravel(), magnitude
+    Floats agree by the rules of `compare`, or within `tolerance` if there is one.
+    """
+
+    def __init__(
+        self, got: Array, expected: Array, right: Device, tolerance: float | None = None
+    ) -> None:
+        self.got, self.tolerance = got.ravel(), tolerance
+        self.is_exact = right.dtype.kind != "f"
+        self.magnitude = float(simulation.term_sizes(right).max())
+        self.peak = _peak(expected)
         self.is_wrong = np.ones(got.size, bool)
-        self.slack = 0.0
-        if right.dtype.kind == "f":
-            finite = np.abs(self.got[np.isfinite(self.got)], dtype=float)
-            self.slack = 2 * FAR * finite.max(initial=0) + 1e-5 * magnitude
         count = simulation.pixel_count(right)
-        pixels = [0, count // 2 + count // 7, count - 1]
+        # The few pixels that every guess must get right before it is run in full.
+        self.pixels = np.unique([0, count // 2 + count // 7, count - 1])
         if got.size == expected.size:
-            errors = np.nan_to_num(np.abs(self.got - expected.ravel().astype(float)), nan=np.inf)
-            self.is_wrong = errors > self.slack / 1000
-            by_pixel = errors[simulation.addresses(right)].reshape(count, -1).max(axis=1)
-            wrong = np.flatnonzero(by_pixel >= by_pixel.max() / 2)
-            pixels += [wrong[0], wrong[len(wrong) // 2], wrong[-1]]
-        self.pixels = np.unique(pixels)  # the few that every guess must get right first
+            self.is_wrong = self._wrong(self.got, expected.ravel(), right)
+            by_pixel = self.is_wrong[simulation.addresses(right)].reshape(count, -1).sum(axis=1)
+            self.pixels = np.union1d(self.pixels, by_pixel.argmax())
+        self.units = 16 if right.op == "dense" else None  # one pixel of dense is the whole layer
         self._places: dict[tuple[Any, ...], Array | None] = {}
         self._sums: dict[tuple[int, ...], tuple[Device, tuple[Array, Array]]] = {}
 
@@ -83,14 +86,16 @@ class Evidence:
         if places is None or not self._fits_few(device, places):
             return False
         values = simulation.run(device).reshape(places.shape)
-        known = places < self.got.size
-        if device.junk:
-            known &= ~np.isnan(values)
-        if not known.all():
-            places, values = places[known], values[known]
-            if self.is_wrong[places].sum() < min(LEAST_EVIDENCE, self.got.size // 2 or 1):
-                return False
-        return same_values(self.got[places], values, device, self.magnitude)
+        known = self._known(places, values, device)
+        wrong = self._wrong(self.got[places[known]], values[known], device)
+        if wrong.any():  # the pixel that caught this guess is likely to catch the next
+            pixel = np.nonzero(known)[0][wrong.argmax()]
+            self.pixels, self._sums = np.append(self.pixels[self.pixels != pixel][-15:], pixel), {}
+            return False
+        if known.all():
+            return True
+        explained = np.unique(values[known][self.is_wrong[places[known]]])
+        return len(explained) >= min(LEAST_EVIDENCE, self.got.size // 2 or 1)
 
     def _places_of(self, device: Device) -> Array | None:
         """Where each (pixel, channel) lies in the output. None if the sizes rule the device out."""
@@ -106,38 +111,65 @@ class Evidence:
 
     def _fits_few(self, device: Device, places: Array) -> bool:
         pixels = self.pixels % len(places) if device.carry != "tensor" else np.arange(1)
-        key = (len(pixels), *(id(v) for v in device[: simulation.SUM_FIELDS]))
+        key = (len(pixels), *map(id, device[: simulation.SUM_FIELDS]))
         if key not in self._sums:  # the device is kept too, so that no other object takes an id
-            self._sums = {key: (device, simulation.sums(device, pixels))}
-        values = simulation.finish(device, *self._sums[key][1])
-        errors = np.abs(self.got.take(places[pixels], mode="clip") - values)
-        if device.gap:
-            errors[places[pixels] >= self.got.size] = 0
-        return not (errors > self.slack).any()
+            self._sums = {key: (device, simulation.sums(device, pixels, self.units))}
+        values = simulation.finish(device, *self._sums[key][1])[:, : self.units]
+        places = places[pixels, : self.units]
+        known = self._known(places, values, device)
+        return not self._far(self.got[places[known]], values[known], device, self.peak).any()
+
+    def _known(self, places: Array, values: Array, device: Device) -> Array:
+        """The cells that the dump holds, and that do not depend on memory we cannot see."""
+        return (places < self.got.size) & ~(device.junk & np.isnan(values))
+
+    def _far(self, got: Array, values: Array, device: Device, peak: float = 0) -> Array:
+        """A quick test for cells that are certainly wrong."""
+        if self.is_exact or device.rounding:
+            return np.asarray(got != values)
+        values = values.astype(device.dtype)
+        slack = FAR * max(peak, _peak(values)) + 1e-5 * self.magnitude
+        near = np.abs(np.subtract(got, values, dtype=float)) <= slack
+        return np.asarray(~(near | (got == values) | (np.isnan(got) & np.isnan(values))))
+
+    def _wrong(self, got: Array, values: Array, device: Device) -> Array:
+        far = self._far(got, values, device)
+        if self.is_exact or device.rounding or not got.size:
+            return far
+        if self.tolerance is not None:
+            return np.asarray(far | (np.abs(got - values) > self.tolerance))
+        wrong = compare(got, values.astype(device.dtype), magnitude=self.magnitude).wrong
+        return np.asarray(far | np.asarray(wrong))
 
 
-def same_values(got: Array, values: Array, device: Device, magnitude: float) -> bool:
-    """Whether simulated values agree with real ones, by the rules of `compare`."""
-    if device.dtype.kind != "f" or device.rounding:
-        return np.array_equal(got, values)
-    return matches(got, values.astype(device.dtype), magnitude=magnitude)
+def is_blank(got: Array) -> bool:
+    """Whether an output of some size holds one value throughout."""
+    return got.size > 2 * LEAST_EVIDENCE and len(np.unique(got)) == 1
+
+
+def _peak(values: Array) -> float:
+    return float(np.abs(values, dtype=float).max(where=np.isfinite(values), initial=0))
 
 
 @np.errstate(all="ignore")
-def search(got: Array, expected: Array, right: Device, magnitude: float) -> list[tuple[Guess, ...]]:
-    """Every mistake that gives the output, and every pair that does and needs both its halves."""
-    evidence = Evidence(got, expected, right, magnitude)
+def search(got: Array, expected: Array, right: Device) -> list[tuple[Guess, ...]]:
+    """Every mistake that gives the output, and every pair that does and needs both its halves.
+
+    A blank output gets no pairs: many pairs give one, and so does a kernel that never ran.
+    """
+    evidence = Evidence(got, expected, right)
     found: list[tuple[Guess, ...]] = []
     halves: list[Mistake] = []
     for mistake in relevant(right):
-        fitting = _first_fit(evidence, guesses(mistake, right) or [])
-        if fitting:
+        if fitting := _first_fit(evidence, guesses(mistake, right)):
             found.append((fitting,))
-        elif not mistake.alone:
+        else:
             halves.append(mistake)
+    if is_blank(got):
+        return found
     pairs: dict[tuple[Mistake, Mistake], tuple[Guess, ...]] = {}
     for position, mistake in enumerate(halves):
-        for first in guesses(mistake, right) or []:
+        for first in guesses(mistake, right):
             for other in halves[position + 1 :]:
                 if second := _first_fit(evidence, _partners(first, other)):
                     pairs.setdefault((mistake, other), (first, second))
@@ -150,18 +182,19 @@ def _first_fit(evidence: Evidence, candidates: Iterable[Guess]) -> Guess | None:
 
 def _partners(first: Guess, mistake: Mistake) -> Iterator[Guess]:
     """The forms of a second mistake. Two of one kind cannot both decide the same thing."""
-    for second in guesses(mistake, first.device) or []:
+    for second in guesses(mistake, first.device):
         if mistake.kind != first.mistake.kind or not first.change.keys() & second.change.keys():
             yield second
 
 
 @np.errstate(all="ignore")
-def hidden(right: Device, expected: Array, magnitude: float) -> list[Mistake]:
-    """The mistakes that could be made in this call without changing its output."""
-    evidence, unseen = Evidence(expected, expected, right, magnitude), []
-    evidence.is_wrong[:] = True
-    for mistake in relevant(right):
+def hidden(
+    mistakes: Iterable[Mistake], right: Device, expected: Array, tolerance: float | None = None
+) -> list[Mistake]:
+    """Those of the mistakes that could be made, in some form, without changing this output."""
+    evidence, unseen = Evidence(expected, expected, right, tolerance), []
+    for mistake in mistakes:
         forms = guesses(mistake, right)
-        if forms is not None and all(evidence.fits(guess.device) for guess in forms):
+        if not forms or _first_fit(evidence, forms):
             unseen.append(mistake)
     return unseen

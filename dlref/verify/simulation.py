@@ -54,16 +54,31 @@ def run(d: Device) -> Array:
     return finish(d, totals, divisors).reshape(result_shape(d))
 
 
-def sums(d: Device, pixels: Array) -> tuple[Array, Array]:
-    """For these output pixels: the values before the output stage, and a mean's divisors."""
+@np.errstate(all="ignore")
+def term_sizes(right: Device) -> Array:
+    """For each float sum, the total size of its terms, which bounds its rounding error."""
+    if right.dtype.kind != "f" or "sums" not in right.traits:
+        return np.zeros(())
+    positive = right._replace(x=np.abs(right.x), w=np.abs(right.w), bias=np.abs(right.bias))
+    return np.nan_to_num(run(positive), posinf=0).reshape(right.shape)
+
+
+def sums(d: Device, pixels: Array, units: int | None = None) -> tuple[Array, Array]:
+    """For these output pixels: the values before the output stage, and a mean's divisors.
+
+    A dense layer leaves out the products of all but its first `units` outputs.
+    """
     ones = np.ones((len(pixels), 1), np.int64)
     if d.op == "dense":
         rows = d.x.reshape(len(d.x), -1)[pixels] - d.input_zero
-        return rows @ d.w.T - rows.sum(axis=1, keepdims=True) * d.weight_zero, ones
+        products = np.zeros((len(rows), len(d.w)))
+        products[:, :units] = rows @ d.w[:units].T
+        return products - rows.sum(axis=1, keepdims=True) * d.weight_zero, ones
     if d.op == "add":
         return _add(d, pixels), ones
     if not has_window(d):
         whole = _softmax(d) if d.op == "softmax" else _pad(d) if d.op == "pad" else d.x
+        whole = whole.transpose(0, 3, 1, 2) if d.order == "chw" else whole
         return whole.reshape(pixel_count(d), -1)[pixels], ones
     patches, in_y, in_x = _patches(d, pixels)
     return _combine(d, patches), _divisors(d, in_y, in_x) if d.op == "mean" else ones
