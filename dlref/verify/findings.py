@@ -82,19 +82,24 @@ def errors(got: Array, expected: Array) -> Array:
 def _where(wrong: Array) -> list[str]:
     found = []
     if wrong.ndim >= 3:
-        height, width = wrong.shape[-3:-1]
-        pixels = wrong.any(axis=-1).reshape(-1, height, width).any(axis=0)
-        lines = _only("row", pixels.any(axis=1)) or _only("column", pixels.any(axis=0))
+        pixels = _along(wrong, -3, -2)
+        lines = _only("row", _along(pixels, 0)) or _only("column", _along(pixels, 1))
         found.append(_border(pixels) or lines)
     if wrong.ndim >= 2:
-        found.append(_only("channel", wrong.reshape(-1, wrong.shape[-1]).any(axis=0)))
+        found.append(_only("channel", _along(wrong, -1)))
     if wrong.ndim == 4:
-        found.append(_only("image", wrong.any(axis=(1, 2, 3))))
+        found.append(_only("image", _along(wrong, 0)))
     start = int(np.argmax(wrong))
     tail = wrong.ravel()[start:]
     if not any(found) and min(start, tail.size) >= FEWEST_FOR_A_PATTERN and tail.mean() > 0.9:
         found.append(f"The first {start:,} values are right, and the errors run on to the end.")
     return found
+
+
+def _along(wrong: Array, *kept: int) -> Array:
+    """Whether anything is wrong at each position of the axes that are kept."""
+    others = set(range(wrong.ndim)) - {axis % wrong.ndim for axis in kept}
+    return np.asarray(wrong.any(axis=tuple(others)))
 
 
 def _border(pixels: Array) -> str:
@@ -104,7 +109,7 @@ def _border(pixels: Array) -> str:
     for top, bottom in itertools.product(range(min(WIDEST_BORDER, height // 2) + 1), repeat=2):
         if top + bottom >= height:
             continue
-        columns = pixels[top : height - bottom].any(axis=0)
+        columns = _along(pixels[top : height - bottom], 1)
         clean = np.flatnonzero(~columns)
         if clean.size and not columns[clean[0] : clean[-1]].any():
             left, right = int(clean[0]), width - 1 - int(clean[-1])

@@ -56,6 +56,7 @@ UNTAGGED = {
     "tensorflow": f"tf.Tensor(\n{X}, shape=(1, 2, 2, 3), dtype=int8)",
     "tensorflow repr": f"<tf.Tensor: shape=(1, 2, 2, 3), dtype=int8, numpy=\n{X!r}>",
     "json list": json.dumps(X.tolist(), indent=2),
+    "json in a fence": f"```json\n{json.dumps({'out': X.tolist()})}\n```",
     "json object": json.dumps({"shape": X.shape, "dtype": "int8", "data": X.ravel().tolist()}),
     "c": "#define N 12 // 3, 4\nconst int8_t out[N] = {\n" + each("{}, /* {n}; */\n") + "};",
     "c in hex": "static const q7_t w[4][3] __attribute__((aligned(4))) =\n{"
@@ -185,7 +186,9 @@ def test_with_nothing_stated_a_dump_is_flat():
         ('{"a": [1, 2', 2, None, "not valid JSON"),
         ('{"shape": [3], "data": [1, 2]}', 2, None, "states shape"),
         ("Guru Meditation\n", 2, None, "no line of numbers"),
-        ("\n", 2, None, "no line of numbers"),
+        ("\n", 2, None, "it is empty"),
+        ("1\t#N/A\t3\n", 3, None, "'#N/A' is not a number"),
+        ('"1,024.0","2.0"\n', None, None, "thousands"),
     ],
 )
 def test_refuses_with_the_cause(text, shape, tag, cause):

@@ -24,8 +24,10 @@ Source = str | bytes | PathLike[str] | IO[Any]
 TEXT_LIMIT = 64 * 2**20
 # Digits, signs and brackets are the same in every 8-bit code page, so one of those is enough.
 ENCODINGS = ["utf_8", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-PASTED = re.compile(r"[\n\r\t{]|[:=] |\[[-\s]*+[\d.]|\d,|^[-+\d.\se]*+$|^0x[\da-fx\s]++$", re.I)
-COLOUR_CODE = re.compile(r"[\x1b␛]\[[\d;?]{0,20}[A-Za-z]")
+PASTED = re.compile(
+    r"[\n\r\t{]|[:=] |(?<!\w)\[[-\s]*+[\d.]|[\d)],|^[-+\d.\se]*+$|^0x[\da-fx\s]++$", re.I
+)
+MARKUP = re.compile(r"[\x1b␛]\[[\d;?]{0,20}[A-Za-z]|```\w*+")  # colour codes, Markdown's fences
 PLAIN = str.maketrans({"−": "-", "…": "...", "\ufeff": None, "\x00": None, "\x1a": None})
 
 
@@ -58,6 +60,7 @@ def read_dump(
         if listing.is_hex_bytes:
             return _reshape(_hex_bytes(listing, count, kind), wanted)
         require_count(listing, count)
+        _require_channels_last(listing, wanted)
         return _reshape(to_array(listing, kind).reshape(listing.shape or -1), wanted)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
@@ -94,10 +97,12 @@ def _text(content: str | bytes) -> str:
         # A log full of digits and escapes looks like noise to the detector, so set no threshold.
         decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
         content = str(decoded.best() or "")
-    return re.sub(r"\r\n?", "\n", COLOUR_CODE.sub("", content.translate(PLAIN)))
+    return re.sub(r"\r\n?", "\n", MARKUP.sub("", content.translate(PLAIN)))
 
 
 def _find_listing(text: str, tag: str | None, count: int | None) -> Listing:
+    if not text.strip():
+        raise ValueError("it is empty")
     return json_text.find(text, tag) or c_source.find(text, tag) or logs.find(text, tag, count)
 
 
@@ -105,6 +110,14 @@ def _hex_bytes(listing: Listing, count: int | None, dtype: DType | None) -> Arra
     if count is None:
         require_count(listing, None)
     return binary.read_raw(bytes.fromhex("".join(listing.words)), count, dtype)
+
+
+def _require_channels_last(listing: Listing, shape: Shape | None) -> None:
+    if shape and 1 < listing.channel_blocks == shape[-1] < math.prod(shape):
+        raise ValueError(
+            f"it is printed channel by channel, but shape {shape} has the channels last. "
+            "Read it with the channels first, and use convert_layout"
+        )
 
 
 def _reshape(values: Array, shape: Shape | None) -> Array:

@@ -20,7 +20,7 @@ BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")
 
 
 def is_binary(name: str, content: bytes, count: int | None, dtype: DType | None) -> bool:
-    """By its first bytes, by its suffix, or else by having just the right size and not being text."""
+    """By its first bytes, by its suffix, or by having just the right size and not being text."""
     suffix = PurePath(name).suffix.lower()
     if content.startswith(npy.MAGIC_PREFIX) or suffix in RAW_SUFFIXES:
         return True

@@ -12,7 +12,7 @@ CLOCK = (
 STAMP = re.compile(
     rf"""(?:\s*+(?:
         \[{CLOCK}\] | {CLOCK} (?:\s*+(?:->|>))?       # 14:02:11.103 ->
-      | \[\s*+\d++(?:\.\d++)?(?:\s?m?s)?\] (?=\s*+[-\w<]|\[[A-Z])   # [  12.345678] text
+      | \[\s*+\d++(?:\.\d++)?(?:\s?m?s)?\] (?=\s*+(?:[-+\w<]|\[[A-Za-z]))   # [  12.345678] text
       | (?P<level> [EWIDV]\s\([\d:.]++\) | <(?:err|wrn|inf|dbg)>    # ESP-IDF, Zephyr
           | \[(?:[EWIDV]|INFO|DEBUG|WARN|WARNING|ERROR)\] )
     )){{0,4}}""",
@@ -23,12 +23,18 @@ WRAPPING = re.compile(
     r"""\b(?:np\.|torch\.)?(?:array|tensor)\( | <?\btf\.Tensor[(:] | \bnumpy= | \)>
       | \bnp\.(?:u?int|float)\d++\(
       | \bdtype=(?:torch\.|np\.)?(?P<dtype>u?int(?:8|16|32|64)|float(?:16|32|64))\b
-      | \b(?:shape|size)=\([\d,\s]*+\) | \bdevice='[\w:]++' | \bgrad_fn=<\w++>
+      | (?:,\ )?\b(?:shape|size)=\([\d,\s]*+\) | \bdevice='[\w:]++' | \bgrad_fn=<\w++>
       | \b(?:dtype|requires_grad)=[\w.]++ | (?<=nan)\(ind\)""",
     re.VERBOSE,
 )
-COMMENT = re.compile(r"/\*.*?(?:\*/|$)|//.*|(?<!\S)#(?!\d++\s*+:).*")
-INDEX = re.compile(r"(?:(?<![\w.])|(?<=\brow)|(?<=\bch))(?:0x[\da-fA-F]++|\d++(?![a-z]))")
+COMMENT = re.compile(r"/\*.*?(?:\*/|$)|//.*|(?<!\S)#(?!\d++\s*+:|N/A|[A-Z/0]++[!?]).*")  # not #N/A
+INDEX = re.compile(
+    r"""(?: (?<![\w.]) | (?<=\brow) | (?<=\bch) ) (?: 0x[\da-fA-F]++ | \d++(?![a-zA-Z]) )
+      | ^\d[\da-fA-F]{3,15}+$""",
+    re.VERBOSE,
+)
+HEX_RUN = re.compile(r"(?:(?<!\S)[\da-fA-F]{2} ++){1,32}+$")
+COLUMN_NAMES = re.compile(r"\W*+([a-fA-F])[01](?:[,;\t\"]++ ?\1\d)++\W*+")  # c0,c1 is no hex
 HEX_BYTE = re.compile(r"[\da-fA-F]{2}")
 PARENTHESISED = re.compile(r"\(\s*+[\d.]++\s*+\)")  # a count, or an accountant's negative number
 
@@ -43,11 +49,9 @@ class Line(NamedTuple):
     is_tagged: bool
     has_level: bool
     dtype: str | None
-
-    @property
-    def name(self) -> str:
-        """The label, with `#` for each index, so that "row 0" and "row 1" have one name."""
-        return " ".join(INDEX.sub("#", self.label).split())
+    clock: tuple[float, ...]  # the numbers of the timestamp
+    body: str  # all that follows the timestamp
+    name: str  # the label's words with no indexes, so that out[0] and out[1] have one name
 
 
 def parse(number: int, text: str, tag: re.Pattern[str] | None) -> Line:
@@ -58,15 +62,38 @@ def parse(number: int, text: str, tag: re.Pattern[str] | None) -> Line:
     """
     stamp = STAMP.match(text)
     assert stamp is not None  # it may be empty
-    text = text[stamp.end() :]
+    body = text[stamp.end() :]
+    text, hex_bytes = _cut_hex_dump(body)
     is_tagged = bool(tag and tag.search(text))
-    is_comment = bool(COMMENT.match(text.lstrip()))
-    dtype = next((match["dtype"] for match in WRAPPING.finditer(text) if match["dtype"]), None)
-    label, values = _cut_label(WRAPPING.sub(" ", COMMENT.sub(" ", text)), tag)
+    bare, dtype = _unwrap(COMMENT.sub(" ", text))
+    label, values = _cut_label(bare, tag)
     kind = _kind(values)
-    if kind == "blank" and (label or is_comment):
+    if hex_bytes:
+        kind, values = "hex", hex_bytes
+    elif kind == "blank" and (label or COMMENT.match(text.lstrip())):
         kind = "text"
-    return Line(number, kind, label.strip(), values, is_tagged, bool(stamp["level"]), dtype)
+    label, has_level = label.strip(), bool(stamp["level"])
+    clock = tuple(map(float, re.findall(r"\d++(?:\.\d++)?", stamp[0])))
+    name = " ".join(re.findall(r"\w[\w./]*+", INDEX.sub(" ", label)))
+    return Line(number, kind, label, values, is_tagged, has_level, dtype, clock, body, name)
+
+
+def _unwrap(text: str) -> tuple[str, str | None]:
+    """The text without array(...) and the like, and the dtype that those state."""
+    if not re.search(r"[()=]|Tensor", text):  # the usual case, and much quicker
+        return text, None
+    stated = (match["dtype"] for match in WRAPPING.finditer(text) if match["dtype"])
+    return WRAPPING.sub(" ", text), next(stated, None)
+
+
+def _cut_hex_dump(text: str) -> tuple[str, str]:
+    """The start and the bytes of `41 42 00 |AB.|`, if its last column does spell those bytes."""
+    head, bar, letters = text.partition("|")
+    if bar and (found := HEX_RUN.search(head, max(len(head) - 200, 0))):
+        spelt = "".join(chr(b) if 32 <= b < 127 else "." for b in bytes.fromhex(found[0]))
+        if letters.replace(" ", "") in (spelt.replace(" ", "") + end for end in ("", "|")):
+            return head[: found.start()], found[0]
+    return text, ""
 
 
 def _cut_label(text: str, tag: re.Pattern[str] | None) -> tuple[str, str]:
@@ -89,4 +116,5 @@ def _kind(values: str) -> str:
         return "values" if re.search(r"[\[\]{}]", values) else "blank"
     if all(word == "..." or NUMERAL.fullmatch(word) for word in words):
         return "text" if PARENTHESISED.search(values) else "values"
-    return "hex" if all(map(HEX_BYTE.fullmatch, words)) else "text"
+    is_hex = all(map(HEX_BYTE.fullmatch, words)) and not COLUMN_NAMES.fullmatch(values)
+    return "hex" if is_hex else "text"

@@ -31,6 +31,7 @@ class Listing:
     doubt: str = ""
     is_c: bool = False
     is_hex_bytes: bool = False
+    channel_blocks: int = 0  # if it is printed one channel after another, how many
 
 
 def split(text: str) -> list[str]:

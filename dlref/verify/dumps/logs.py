@@ -1,19 +1,21 @@
 """Find a tensor among the lines of a log, a printout or a table."""
 
-import itertools
 import re
 from collections import defaultdict
 
-from dlref.verify.dumps.lines import HEX_BYTE, INDEX, Line, parse
+from dlref.verify.dumps import damage
+from dlref.verify.dumps.lines import HEX_BYTE, Line, parse
 from dlref.verify.dumps.listing import Listing, brief, choose, collect, split
-from dlref.verify.dumps.numerals import NUMERAL
 
 Groups = dict[str, list[Line]]  # lines of values, by the name of their label
 ASIDE = 4  # a labelled line of so few values may be a shape or a timing, and not a tensor
-ROW = re.compile(r"(?:row|line|y|ch|channel|out|output)?[\W_]++", re.IGNORECASE)
-INDEXED = re.compile(r"\[\s*+\d[\d,\s]*+\]$|^(?:\w++ )?\d++$")
+ROW = re.compile(r"(?:(?:row|col|line|[nhwcxy]|ch|channel|out|output)\b ?)*+", re.IGNORECASE)
 CELL_WITH_COMMA = re.compile(r"[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+SPREADSHEET_SIGNS = [
+    (re.compile(r"[,;] *+[,;]|\d\t\t[-\d]"), "an empty cell"),
+    (re.compile(rf'"{THOUSANDS.pattern}'), "a separator of thousands"),
+]
 
 
 def find(text: str, tag: str | None, count: int | None) -> Listing:
@@ -22,53 +24,59 @@ def find(text: str, tag: str | None, count: int | None) -> Listing:
     >>> find("conv1:\\n1 2\\n3 4\\nconv2:\\n5 6", "conv1", 4).words
     ['1', '2', '3', '4']
     """
+    damage.require_readable(text)
     marker = None if tag is None else re.compile(rf"(?<![\w.]){re.escape(tag)}(?!\w|\.\w)")
     lines = [parse(number, line, marker) for number, line in enumerate(text.split("\n"), 1)]
     groups = _groups(lines, tag)
     if not groups and (tag is None or not _groups(lines, None)):
         raise ValueError(
-            _doubt(lines, tag) or "it has no line of numbers. Raw bytes need a .bin name"
+            damage.skipped(lines, tag) or "it has no line of numbers. Raw bytes need a .bin name"
         )
     chosen = _pick(groups, lines, tag, count)
     if chosen is None:
         raise choose("single tensor", _sizes(groups or _groups(lines, None)), tag)
-    _require_order(chosen)
+    damage.require_sound(chosen, lines, tag)
     listing = _listing(chosen, count)
     after = lines[chosen[0].number - 1 : chosen[-1].number + 1]  # dtype= may wrap to a new line
     listing.dtype = next((line.dtype for line in after if line.dtype), None)
-    listing.doubt = listing.doubt or _doubt(lines, tag)
+    listing.doubt = listing.doubt or damage.doubt(chosen, lines, tag)
+    listing.channel_blocks = damage.channel_blocks(chosen, lines)
     return listing
 
 
 def _groups(lines: list[Line], tag: str | None) -> Groups:
-    """A line with no label continues an open bracket, or the section that a tagged line began."""
+    """Each line of values goes under its own label, the line that it continues, or a title."""
     groups: Groups = defaultdict(list)
-    name, depth = "" if tag is None else None, 0
-    one_tagged_row = sum(line.is_tagged and line.kind != "text" for line in lines) == 1
+    title = current = "" if tag is None else None  # None: these values were not asked for
+    depth = 0
     for line in lines:
-        if line.kind == "text" and tag is not None and not depth:
-            if line.is_tagged:
-                name = ""
-            elif not line.has_level:  # another task's message interrupts a section; a title ends it
-                name = None
+        is_row = bool(line.label != line.name and ROW.fullmatch(line.name)) and not line.is_tagged
+        if line.kind == "text" and not (depth or is_row):
+            title = current = _title(line, title, tag)
         if line.kind not in ("values", "hex"):
             continue
-        owner = name
-        if line.label:
+        owner = title if is_row else current
+        if line.label and not is_row:
             owner = line.name if tag is None or line.is_tagged else None
-            if name == "" and tag is not None and owner is None and ROW.fullmatch(line.name):
-                owner = line.name  # "row 0:" under a tagged title
+            if line.is_tagged:
+                title = ""  # such as "conv1 shape: 3 4", above the values
+            elif tag is not None and not (depth or line.has_level):
+                title = None
+            current = current if depth else title
         if owner is not None:
             groups[owner].append(line)
             depth += sum(map(line.values.count, "[{")) - sum(map(line.values.count, "]}"))
             depth = max(depth, 0)
-            if depth or (line.is_tagged and one_tagged_row):
-                name = owner
-            elif name and not (one_tagged_row and not line.label):
-                name = "" if tag is None else None
-        elif line.label and not depth and not line.has_level:
-            name = None
+            if depth or len(split(line.values)) > ASIDE or (tag and owner.endswith(tag)):
+                current = owner  # a long line may wrap
     return {name: group for name, group in groups.items() if any(split(g.values) for g in group)}
+
+
+def _title(line: Line, title: str | None, tag: str | None) -> str | None:
+    """The title in force after a line of text. Another task's message only interrupts."""
+    if line.is_tagged or (tag is None and line.name and not line.values.strip()):
+        return line.name
+    return title if tag is None or line.has_level else None
 
 
 def _pick(
@@ -89,21 +97,6 @@ def _pick(
 
 def _sizes(groups: Groups) -> dict[str, int]:
     return {name: sum(len(split(line.values)) for line in group) for name, group in groups.items()}
-
-
-def _require_order(group: list[Line]) -> None:
-    """Labels such as out[1][0] must rise, or the values are not in the order of memory."""
-    indexed = [line for line in group if INDEXED.search(line.label)]
-    for before, line in itertools.pairwise(indexed):
-        if _indexes(line) < _indexes(before):
-            raise ValueError(
-                f"{brief(line.label)} on line {line.number} comes after {brief(before.label)}. "
-                "Print the tensor once, in the order of its indexes"
-            )
-
-
-def _indexes(line: Line) -> list[float]:
-    return [float(index) for index in INDEX.findall(line.label)[-8:] if index.isdigit()]
 
 
 def _listing(group: list[Line], count: int | None) -> Listing:
@@ -127,8 +120,9 @@ def _listing(group: list[Line], count: int | None) -> Listing:
     if dots:
         listing.doubt = f"line {dots[0]} has '...' in place of values"
     for number, values in rows:
-        if re.search(r"[,;] *+[,;]", values.strip(" \t,;")):
-            listing.doubt = f"line {number} has an empty cell"
+        for pattern, sign in SPREADSHEET_SIGNS:
+            if pattern.search(values.strip(" \t,;)>")):
+                listing.doubt = f"line {number} has {sign}"
     return listing if len(listing.words) == count else _with_decimal_commas(rows, listing, count)
 
 
@@ -150,16 +144,3 @@ def _with_decimal_commas(rows: list[tuple[int, str]], plain: Listing, count: int
     number, cell = with_comma[0]
     plain.doubt = f"the comma in {brief(cell)} on line {number} could mean several things"
     return plain
-
-
-def _doubt(lines: list[Line], tag: str | None) -> str:
-    """The first line that was skipped although it is mostly numbers."""
-    for line in lines:
-        if line.kind == "text" and (tag is None or line.is_tagged or not line.label):
-            words = split(line.values)
-            strays = [word for word in words if not NUMERAL.fullmatch(word)]
-            is_garbled = len(words) == 1 and not line.label and re.match(r"[-+]?\d", words[0])
-            if words and (2 * len(strays) < len(words) or is_garbled):
-                stray = brief(strays[0] if strays else line.values.strip())
-                return f"line {line.number} was skipped, since {stray} is not a number"
-    return ""
