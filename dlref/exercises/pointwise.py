@@ -34,7 +34,7 @@ def merge(attempt: Callable[..., Any]) -> Verdict:
     def reference(w1: Array, b1: Array, w2: Array, b2: Array) -> tuple[Array, Array]:
         def both(pixels: Array) -> Array:
             middle = conv2d(pixels[None, None], w1[:, None, None], b1)
-            return conv2d(middle, w2[:, None, None], b2)[0, 0]
+            return conv2d(middle, w2[:, None, None], b2).reshape(len(pixels), -1)
 
         # A pixel of zeros gives the bias, and a 1 in one channel adds that channel's weights.
         impulses = np.eye(w1.shape[1], dtype=int)

@@ -9,6 +9,7 @@ import numpy as np
 from dlref.core.checks import Array
 from dlref.ops.concat import concat
 from dlref.tracing.addresses import addresses, byte_runs
+from dlref.tracing.symbolic import Index
 from dlref.viz.panels import MAX_GAP_CELLS
 from dlref.viz.picture import Picture
 from dlref.viz.scene import Grid, Memory, Scene, Step
@@ -46,7 +47,9 @@ def joined(pieces: Mapping[str, Array], axes: str, along: str) -> Scene:
     numbered = [
         start + np.arange(a.size).reshape(a.shape) for a, start in zip(arrays, starts, strict=False)
     ]
-    origins = {index: (int(cell),) for index, cell in np.ndenumerate(concat(numbered, axis=axis))}
+    origins: dict[Index, Index] = {
+        index: (int(cell),) for index, cell in np.ndenumerate(concat(numbered, axis=axis))
+    }
     tones = {origins[index]: tone for index, tone in out.tones.items()}
     inputs = Grid(name, concat([array.ravel() for array in arrays]), tones=tones)
     # Separate allocations: far enough apart that the gap is drawn as one "…".

@@ -145,7 +145,8 @@ class Scene:
         """
         if self.variants and not self.steps:
             return next(iter(self.variants.values())).sources(output_index)
-        shapes = {part.name: part.values.shape for part in self.parts if isinstance(part, Grid)}
+        drawn = (part.grid if isinstance(part, Memory) else part for part in self.parts)
+        shapes = {grid.name: grid.values.shape for grid in drawn}
         found = (
             _numbered((name, index), self.inputs)
             for name, index in self.step(output_index).reads
