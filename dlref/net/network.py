@@ -124,6 +124,18 @@ class Network:
             self.outputs.append(operand.index)
         self._last_resized = None
 
+    def rename(self, operand: Operand, name: str) -> None:
+        """Give an operand another name. A layer whose first result it is takes the name too."""
+        if name == self._own(operand).name:
+            return
+        self._require_unused([name])
+        for step, layer in enumerate(self.layers):
+            if layer.outputs[0] == operand.index:
+                self.layers[step] = replace(layer, name=name)
+                self._layer_names ^= {layer.name, name}
+        self._by_name[name] = self._by_name.pop(operand.name)
+        operand.name, self._last_resized = name, None
+
     def resized(self, *shapes: Sequence[int]) -> "Network":
         """The same layers on inputs of these shapes, with every shape worked out again."""
         self._require_count(shapes)
