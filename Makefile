@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab test check check-wheel notebooks bench api site
+.PHONY: lab test check check-wheel notebooks bench api gif site
 
 lab: .venv/.has-notebooks
 	$(BIN)/jupyter lab --allow-root notebooks/00_start_here.ipynb
@@ -19,6 +19,9 @@ check-wheel: .venv/.has-check
 
 api: .venv/.has-notebooks
 	$(BIN)/python -m tools.api
+
+gif: .venv/.has-notebooks
+	$(BIN)/python -m tools.readme_gif
 
 site: .venv/.has-notebooks .venv/.has-site
 	rm -rf build/site

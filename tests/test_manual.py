@@ -2,13 +2,15 @@
 
 import doctest
 import re
-from pathlib import Path
+
+import pytest
 
 import dlref
 from dlref.ops.requantization import ROUNDINGS
+from tests.course import ROOT
 from tools import api
 
-CONVENTIONS = Path(__file__).parent.parent / "docs" / "conventions.md"
+CONVENTIONS = ROOT / "docs" / "conventions.md"
 
 
 def test_the_api_reference_is_up_to_date():
@@ -25,8 +27,10 @@ def test_products_in_a_docstring_are_not_emphasis():
     assert api.prose("(oh*ow, kh*kw) and `a*b`") == r"(oh\*ow, kh\*kw) and `a*b`"
 
 
-def test_the_example_in_the_conventions():
-    failed, attempted = doctest.testfile(str(CONVENTIONS), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["conventions", "figures", "networks"])
+def test_the_examples_in_a_page(page):
+    path = str(ROOT / "docs" / f"{page}.md")
+    failed, attempted = doctest.testfile(path, module_relative=False, encoding="utf-8")
     assert attempted and not failed
 
 
@@ -36,3 +40,9 @@ def test_the_table_of_rounding_rules():
     assert {rule: list(map(int, values)) for rule, *values in table} == {
         rule: dlref.requantize([10, -10, 5], 2**30, 1, rounding=rule).tolist() for rule in ROUNDINGS
     }
+
+
+def test_the_example_in_the_readme():
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1], names)
+    assert names["y"][0, 0, 1, 0] == sum([1, 2, 3, 6, 7, 8, 11, 12, 13])

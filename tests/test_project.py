@@ -23,7 +23,8 @@ LAYERS = [
     "tracing",
     "viz",
     "explaining",
-    "net verify exercises",
+    "net verify",
+    "exercises",
     "cli __main__",
 ]
 LEVEL = {package: level for level, line in enumerate(LAYERS) for package in line.split()}

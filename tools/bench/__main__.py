@@ -16,6 +16,7 @@ SUITES = {
     "windowed": "windowed.tuned",
     "untuned": "windowed.other_shapes",
     "operations": "operations.cases",
+    "quantized": "operations.quantized",
     "network": "interfaces.network",
     "interfaces": "interfaces.cases",
 }

@@ -1,12 +1,11 @@
 """Sphinx settings for `make site`: the README, the notebooks as they were saved, and the manual."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-# The manual's first pages, in reading order. Any other page follows them.
-MANUAL = ("conventions", "api", "libraries", "differences", "debugging", "networks", "onnx")
 
 project = html_title = "dlref"
 root_doc = "README"
@@ -28,8 +27,8 @@ html_copy_source = html_show_copyright = html_use_index = False
 def contents() -> str:
     """The sidebar, as two hidden tables of contents."""
     course = sorted(path.stem for path in ROOT.glob("notebooks/*.ipynb"))
-    pages = {path.stem for path in ROOT.glob("docs/*.md")}
-    manual = [page for page in MANUAL if page in pages] + sorted(pages - set(MANUAL))
+    readme = (ROOT / "README.md").read_text("utf-8")  # its table gives the manual's order
+    manual = re.findall(r"^\| \[.*?\]\(docs/(\w+)\.md\)", readme, re.M)
     parts = ("The course", "notebooks", course), ("The manual", "docs", manual)
     return "".join(
         f"\n\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n"
