@@ -10,10 +10,10 @@ from dlref.viz.scene import Grid
 def stretched(name: str, operand: Array, shape: Shape) -> Grid:
     """The operand at this shape. A cell is dashed if it only repeats an earlier cell's address.
 
-    >>> sorted(stretched("b", np.array([5, 7]), (2, 2)).tones)
-    [(1, 0), (1, 1)]
+    >>> stretched("b", np.array([5, 7]), (2, 2)).tones
+    {(0, 0): 'weights', (0, 1): 'weights', (1, 0): 'padding', (1, 1): 'padding'}
     """
     view = np.broadcast_to(operand, shape)
     _, firsts = np.unique(addresses(view), return_index=True)
-    repeats = (index for count, index in enumerate(np.ndindex(shape)) if count not in firsts)
-    return Grid(name, view, "intermediate", tones=dict.fromkeys(repeats, "padding"))
+    tones = {at: "weights" if n in firsts else "padding" for n, at in enumerate(np.ndindex(shape))}
+    return Grid(name, view, "neutral", tones=tones)
