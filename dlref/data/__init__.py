@@ -1,6 +1,7 @@
 """The data that the notebooks use. CREDITS.md, beside this file, says where it comes from."""
 
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -50,6 +51,15 @@ def classifier_weights() -> tuple[dict[str, ConvBN], tuple[Array, Array]]:
         name: ConvBN(*(arrays[f"{name}.{part}"] for part in ConvBN._fields)) for name in names
     }
     return convolutions, (arrays["logits.weights"], arrays["logits.bias"])
+
+
+def onnx_file() -> Path:
+    """A small Fashion-MNIST classifier that PyTorch exported: NCHW pixels from 0 to 1, to logits.
+
+    >>> onnx_file().name
+    'fashion_cnn.onnx'
+    """
+    return Path(__file__).with_name("fashion_cnn.onnx")
 
 
 def _arrays(name: str) -> dict[str, Array]:
