@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import dlref
 
-SUBCOMMANDS: tuple[str, ...] = ("notebooks", "lab")
+SUBCOMMANDS: tuple[str, ...] = ("notebooks", "lab", "diagnose", "vectors")
 BAD_CALL = 2
 INTERRUPTED = 130
 
