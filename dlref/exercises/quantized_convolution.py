@@ -18,7 +18,7 @@ def fold_zero_point(attempt: Callable[..., Any]) -> Verdict:
         # On bytes that are all 0, the products vanish and the new bias is the whole accumulator.
         return conv2d(np.full((1, *w.shape[1:]), 0 - input_zero), w, bias).ravel()
 
-    small = sample(2, 1, 2, 1, dtype=np.int8), np.int32([10, -20])
+    small = sample(2, 1, 2, 1, dtype=np.int8), np.array([10, -20], np.int32)
     full = sample(4, 3, 2, 5, low=-127, high=127, dtype=np.int8), sample(4, dtype=np.int32)
     cases = [(*layer, zero) for layer in (small, full) for zero in (3, 0, -128)]
     return grade(attempt, reference, cases)

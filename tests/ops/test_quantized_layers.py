@@ -191,3 +191,13 @@ def test_average_pooling_is_the_exact_mean_rounded(seed, dtype):
 def test_average_pooling_drops_a_last_window_that_starts_in_the_padding(size):
     x = any_of(np.random.default_rng(0), np.int8, 1, size, size, 1)
     assert_pools_exactly(x, 2, 5, "half_even", padding=((0, 2), (0, 2)), ceil_mode=True)
+
+
+def test_the_default_rounding_is_that_of_qlinearconv():
+    rng, one = np.random.default_rng(0), np.float32(1)
+    x, w = rng.integers(0, 99, (1, 6, 7, 3), np.uint8), rng.integers(0, 7, (4, 2, 3, 3), np.uint8)
+    # A ratio of 1/8 is exact in ONNX Runtime's float32, and makes one output in eight a tie.
+    operands = nchw(x), one, np.uint8(50), nchw(w), one, np.uint8(3), 8 * one, np.uint8(128)
+    zeros = {"input_zero": 50, "weight_zero": 3, "output_zero": 128}
+    got = dlref.quantized_conv2d(x, w, multiplier=2**30, right_shift=2, padding=1, **zeros)
+    assert_same(got, nhwc(onnx_op("QLinearConv", *operands, pads=[1] * 4)))

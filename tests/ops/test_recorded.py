@@ -36,3 +36,11 @@ def test_matches_the_real_library(case):
             np.testing.assert_array_equal(got, recorded, strict=True)
         else:
             assert got == (tuple(recorded) if isinstance(recorded, list) else recorded)
+
+
+def test_arms_unchecked_top_row_is_the_fault_that_the_course_describes():
+    case = next(case for case in CASES if "library_fault" in case)
+    image, matrix = case["args"]
+    assert np.argwhere(matrix != 2).tolist() == [[0, 2]]
+    got = dlref.filter2d(image, np.full((5, 5), 2), scale=51, division="float_reciprocal")
+    np.testing.assert_array_equal(got, case["recorded"], strict=True)
