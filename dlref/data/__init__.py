@@ -62,6 +62,17 @@ def onnx_file() -> Path:
     return Path(__file__).with_name("fashion_cnn.onnx")
 
 
+def firmware() -> tuple[str, str]:
+    """The C source of a depthwise kernel with two mistakes in it, and the log that it printed.
+
+    >>> source, log = firmware()
+    >>> "int8_t" in source, "self-test" in log
+    (True, True)
+    """
+    source, log = (files(__name__).joinpath(f"depthwise.{kind}") for kind in ("c", "log"))
+    return source.read_text("ascii"), log.read_text("ascii")
+
+
 def _arrays(name: str) -> dict[str, Array]:
     with files(__name__).joinpath(name).open("rb") as file, np.load(file) as archive:
         return dict(archive)
