@@ -129,7 +129,7 @@ MISTAKES = (
     # Reading the input.
     M("signedness", "integer_x", "The input's bytes are read with the other signedness.",
       "Declare the input as int8_t or uint8_t to match; plain char is unsigned on Arm and RISC-V.",
-      lambda d: {"x": c.other_sign(d.x)}),
+      c.input_sign),
     M("overflow", "zeros", "The input less its zero point is kept in 8 bits.",
       "The difference needs 9 bits: hold it in int16_t or wider.",
       lambda d: {"x": c.as_int8(d.x - d.input_zero) + d.input_zero}, "22_quantized_convolution"),
@@ -263,8 +263,9 @@ MISTAKES = (
     M("initial_value", "max", "The running maximum starts from 0.",
       "Start from the window's first real cell.", lambda d: {"clamp": (0, np.inf)},
       "13_max_pooling"),
-    M("initial_value", "sums", "The accumulator is not cleared between outputs.",
-      "Reset it inside the innermost loop over outputs.", c.carried, rare=True),
+    *(M("initial_value", "sums", f"The accumulator is cleared only once for each {unit}.",
+        "Reset it inside the innermost loop over outputs.",
+        partial(c.instead, carry=unit), rare=True) for unit in ("pixel", "tensor")),
     M("bias", "layer", "The bias is left out.", "Start each sum from its channel's bias.",
       lambda d: {"bias": d.bias * 0}),
     M("bias", "layer", "The bias is added twice.",
@@ -279,8 +280,10 @@ MISTAKES = (
       "22_quantized_convolution"),
     M("overflow", "integer_sums", "The accumulator has only 16 bits, and wraps.",
       "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int16")),
-    M("overflow", "integer_sums", "The accumulator has only 8 bits, or has no sign, and wraps.",
-      "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int8", "uint8", "uint16"), rare=True),
+    M("overflow", "integer_sums", "The accumulator has only 8 bits, and wraps.",
+      "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "int8", "uint8"), rare=True),
+    M("overflow", "integer_sums", "The accumulator has 16 bits and no sign, and wraps.",
+      "Accumulate in int32_t.", lambda d: c.narrow_sums(d, "uint16"), rare=True),
 
     # Scaling and rounding.
     M("scale", "layer scaled", "Every channel gets the first channel's multiplier or shift.",
@@ -333,7 +336,7 @@ MISTAKES = (
       "Write it as out[(y * width + x) * channels + c].",
       lambda d: {"stored": "columns first"} if d.op not in ("im2col", "rows") else None,
       rare=True),
-    M("row_pitch", "image_out", "The output's rows have a gap after them, which the dump takes for data.",
+    M("row_pitch", "image_out", "A gap at the end of each output row is dumped as data.",
       "Dump the output row by row, stepping by its pitch.", c.gaps_written, rare=True),
 )
 # fmt: on

@@ -12,7 +12,7 @@ import numpy as np
 
 from dlref.core.checks import Array
 from dlref.core.window import output_size
-from dlref.verify.device import Device, plan
+from dlref.verify.device import Device, NoWindow, plan
 from dlref.verify.simulation import row_items, stored_row
 
 Change = dict[str, Any]
@@ -64,6 +64,15 @@ def other_sign(values: Array) -> Array:
     if low >= -128 and high <= 127:
         return np.asarray(values + 256.0 * (values < 0))
     return np.asarray(values - 256.0 * (values > 127)) if low >= 0 and high <= 255 else values
+
+
+def input_sign(d: Device) -> list[Change]:
+    """The input with the other sign. A pool has no need to saturate, so it may just cast."""
+    misread = {"x": other_sign(d.x)}
+    if d.op not in ("max", "mean") or "bytes_out" not in d.traits:
+        return [misread]
+    unclamped = misread | {"clamp": (-math.inf, math.inf)}
+    return [misread, unclamped, unclamped | {"wraps_to": d.dtype.name}]
 
 
 def as_int8(values: Any) -> Any:
@@ -168,7 +177,7 @@ def moved(d: Device, **change: Any) -> list[Change]:
     """A change to the window: in the loops alone, or in the padding and output size as well."""
     try:
         window = plan(d._replace(**change))
-    except ValueError:  # no window fits, so the sizes cannot have followed
+    except NoWindow:  # no window fits, so the sizes cannot have followed
         return [change]
     forms = [change]
     if window.pads != d.pads:
@@ -285,11 +294,6 @@ def input_zero(d: Device, zero: int) -> list[Change]:
         return []
     holds = [{"input_zero": zero, "fill": d.input_zero}] if "window" in d.traits else []
     return [{"input_zero": zero}, *holds]
-
-
-def carried(d: Device) -> list[Change]:
-    """An accumulator that is cleared once for each pixel, or only once."""
-    return [{"carry": "pixel"}, {"carry": "tensor"}]
 
 
 def bias_in_loop(d: Device) -> list[Change]:

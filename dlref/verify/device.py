@@ -122,7 +122,7 @@ def _brief(name: str, value: Any) -> str:
     if value is None or value is inspect.Parameter.empty:
         return "None"
     if name in DATA or (isinstance(value, np.ndarray) and value.size > 9):
-        return f"<{np.asarray(value).dtype} {'x'.join(map(str, np.shape(value)))}>"
+        return f"{np.asarray(value).dtype}[{'x'.join(map(str, np.shape(value)))}]"
     if isinstance(value, list | tuple):
         items = ", ".join(_brief(name, item) for item in value)
         return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
@@ -175,16 +175,17 @@ def describe(function: Function, arguments: Mapping[str, Any], expected: Array) 
     return device
 
 
-def plan(device: Device) -> Window:
+class NoWindow(ValueError):
+    """A mistake has left a kernel that does not fit its input."""
+
+
+def plan(d: Device) -> Window:
     """The padding and the output size that follow from the device's other settings."""
-    return Window(
-        device.x.shape[1:3],
-        device.kernel,
-        stride=device.stride,
-        padding=device.padding,
-        dilation=device.dilation,
-        ceil_mode=device.ceil_mode,
-    )
+    steps = {name: getattr(d, name) for name in ("stride", "padding", "dilation", "ceil_mode")}
+    try:
+        return Window(d.x.shape[1:3], d.kernel, **steps)
+    except ValueError as error:
+        raise NoWindow(error) from None
 
 
 def _traits(names: list[str], x: Array, w: Array, expected: Array) -> list[str]:

@@ -17,8 +17,8 @@ HEADER = Template("""\
 $report
 
    Tensors are row-major: activations NHWC, weights OHWI, depthwise weights (1, kh, kw, out),
-   dense weights (out, in). For each i below ${NAME}_CASES, run the kernel on ${name}_cases[i],
-   and pass its output to ${name}_check. */
+   dense weights (out, in). Run the kernel on each of the cases, and pass its output to the check
+   function at the end of this file. */
 #ifndef ${NAME}_VECTORS_H
 #define ${NAME}_VECTORS_H
 
@@ -102,16 +102,16 @@ def _operands(call: Call) -> dict[str, Array]:
 
 def _parameter_arrays(call: Call, d: Device) -> dict[str, Array]:
     """A filter's matrix, and the scaling: one value for each output channel, or for a and b."""
-    names, count = PER_CHANNEL, d.shape[-1] if d.shape else 1
+    names, count = [*PER_CHANNEL], d.shape[-1] if d.shape else 1
     if d.op == "add":
-        names, count = (*names, "input_zero"), 2
+        names, count = [*names, "input_zero"], 2
     arrays = {k: np.resize(v, count) for k, v in call.arguments.items() if k in names}
     return {"matrix": np.asarray(call.arguments["matrix"])} if d.op == "filter" else arrays
 
 
 def _sizes(tensors: dict[str, Array]) -> dict[str, int]:
     """Each tensor's sizes, under the letters of its axes if it has four, and its count."""
-    sizes = {}
+    sizes: dict[str, int] = {}
     for field, values in tensors.items():
         label = "out" if field == "expected" else field
         letters = {"w": "OHWI"}.get(field, "NHWC")

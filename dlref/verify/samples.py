@@ -36,6 +36,8 @@ def _values(rng: np.random.Generator, style: str, name: str, like: Array, d: Dev
     if style == "extreme" and d.op != "softmax":  # long runs of one sign give the largest sums
         signs = rng.choice([-1, 1], like.shape[:1] + (1,) * (like.ndim - 1)) if name == "w" else 1
         unit = np.where(rng.random(like.shape) < 0.9, signs * (1 - unit**2 / 8), unit)
+    elif style == "low" and name == "image":  # a lone bright pixel under a negative tap
+        unit = np.where(rng.random(like.shape) < 0.9, -1, unit)
     elif style == "low" and name != "w":
         unit = -np.abs(unit)
     elif style == "flat" and name == "image":  # a flat patch sums to a multiple of the scale

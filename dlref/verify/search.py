@@ -11,7 +11,7 @@ from dlref.verify import simulation
 from dlref.verify.catalogue import MISTAKES, Mistake
 from dlref.verify.changes import Change
 from dlref.verify.comparing import compare
-from dlref.verify.device import Device
+from dlref.verify.device import Device, NoWindow
 
 LEAST_EVIDENCE = 4  # fewer distinct values than this can fit a guess by chance
 FAR = 0.1  # no float noise, and no useful print, is off by this share of the largest value
@@ -33,7 +33,10 @@ def relevant(device: Device) -> list[Mistake]:
 
 def guesses(mistake: Mistake, device: Device) -> list[Guess]:
     """The distinct ways in which a mistake alters a device."""
-    forms = mistake.change(device) or []
+    try:
+        forms = mistake.change(device) or []
+    except NoWindow:
+        return []
     kept: list[Guess] = []
     for form in forms if isinstance(forms, list) else [forms]:
         change = {k: v for k, v in form.items() if not _same(v, getattr(device, k, None))}
@@ -165,15 +168,20 @@ def search(got: Array, expected: Array, right: Device) -> list[tuple[Guess, ...]
             found.append((fitting,))
         else:
             halves.append(mistake)
-    if is_blank(got):
-        return found
+    return found if is_blank(got) else found + fitting_pairs(evidence, halves, right)
+
+
+def fitting_pairs(
+    evidence: Evidence, halves: list[Mistake], right: Device
+) -> list[tuple[Guess, ...]]:
+    """For each two of these mistakes that give the output together, the forms that do."""
     pairs: dict[tuple[Mistake, Mistake], tuple[Guess, ...]] = {}
     for position, mistake in enumerate(halves):
         for first in guesses(mistake, right):
             for other in halves[position + 1 :]:
                 if second := _first_fit(evidence, _partners(first, other)):
                     pairs.setdefault((mistake, other), (first, second))
-    return found + list(pairs.values())
+    return list(pairs.values())
 
 
 def _first_fit(evidence: Evidence, candidates: Iterable[Guess]) -> Guess | None:

@@ -1,4 +1,4 @@
-"""Test vectors for a C kernel, on data chosen so that each catalogued mistake changes the output."""
+"""Test vectors for a C kernel, on data that makes each catalogued mistake change the output."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
