@@ -85,6 +85,7 @@ def depthwise_im2col_fast(
     count, channels, multiplier = len(x), x.shape[3], out.shape[1] // x.shape[3]
     target = out.reshape(count, channels, multiplier, *window.output, out.shape[3])
     for (images, rows, columns), block in window.blocks(x, TILE_CELLS // 4, x.dtype, pad_value):
+        block = np.ascontiguousarray(block.transpose(0, 3, 1, 2)).transpose(0, 2, 3, 1)  # as NCHW
         planes = window.patches(block).transpose(3, 4, 0, 5, 1, 2)  # (tap_y, tap_x, n, c, y, x)
         for column, tap in enumerate(np.ndindex(window.kernel)):
             target[images, :, :, rows, columns, column] = planes[tap][:, :, None]

@@ -28,9 +28,11 @@ def softmax_loops(x: Array, out: Array) -> None:
 
 def softmax_fast(x: Array, out: Array) -> None:
     """The same three passes, each over the whole tensor."""
-    np.subtract(x, x.max(axis=1, keepdims=True), out=out)
-    np.exp(out, out=out)
-    out /= out.sum(axis=1, keepdims=True)
+    # NumPy is quick along long runs, so a few classes are better as planes, one after another.
+    planes = np.array(x.swapaxes(0, 1), order="C" if x.shape[1] <= 32 else "K")
+    planes -= planes.max(axis=0)
+    np.exp(planes, out=planes)
+    np.divide(planes, planes.sum(axis=0), out=out.swapaxes(0, 1))
 
 
 def softmax(
