@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: lab test check check-wheel notebooks bench api gif site
 
 lab: .venv/.has-notebooks
-	$(BIN)/jupyter lab --allow-root notebooks/00_start_here.ipynb
+	$(BIN)/jupyter lab --allow-root --notebook-dir . notebooks/00_start_here.ipynb
 
 test: .venv/.has-notebooks .venv/.has-test
 	$(BIN)/pytest -q -n 2 --dist loadfile

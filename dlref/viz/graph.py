@@ -52,7 +52,8 @@ def lanes(nodes: Sequence[Node]) -> dict[int, int]:
 
 
 def _wires(nodes: Sequence[Node]) -> Drawing:
-    sheet, written_at = Drawing(), {}
+    sheet = Drawing()
+    written_at: dict[int, int] = {}
     x_of = {wire: DOT / 2 + lane * LANE for wire, lane in lanes(nodes).items()}
     for row, node in enumerate(nodes):
         xs, y = [x_of[wire] for wire in node.writes], row * ROW

@@ -138,7 +138,8 @@ def _grid_panel(grid: Grid) -> Panel:
     arrows = [f"{mark}{grid.axes[a]}" for mark, a in (("↓", down), ("→", across)) if a is not None]
     sizes = ", ".join(f"{name}={size}" for name, size in zip(grid.axes, shape, strict=True))
     role = grid.role if grid.role in ("input", "weights", "bias", "output") else ""
-    heading = grid.name if role in ("", grid.name) or " " in grid.name else f"{role} {grid.name}"
+    is_letter = len(grid.name) == 1 or grid.name.partition("[")[0] == "out"
+    heading = f"{role} {grid.name}" if role and is_letter else grid.name
     caption = f"({sizes})\n" + "  ".join([grid.values.dtype.name, *arrows])
     if grid.axes in ((), ("i",)):  # nothing to name
         caption = f"{shape}\n{grid.values.dtype.name}"

@@ -38,7 +38,7 @@ def _scene(scene: Scene, title: str, wires: str | None, arithmetic: bool) -> Dra
         }
         body = stack([flow(sheets[False], PAGE_WIDTH, 24, 14), *sheets[True]], 14)
     lines = step.lines if step and arithmetic else ()
-    return stack([label(title), body, _arithmetic(lines, max(body.width, 380))], 12)
+    return stack([label(title), body, _arithmetic(lines, max(body.width + 40, 380))], 12)
 
 
 def _wired(scene: Scene, drawn: list[Panel], step: Step | None) -> Drawing:
@@ -136,10 +136,11 @@ def _arithmetic(lines: tuple[Line, ...], width: float) -> Drawing:
     """Monospaced text with its coloured pieces, wrapped at spaces."""
     rows = []
     for line in lines:
-        words, x = [Drawing()], 0.0
+        words, x, before = [Drawing()], 0.0, ""
         for text, tone in line:
             for piece in [text] if tone else filter(None, re.split("( )", text)):
-                if piece == " ":
+                may_wrap, before = piece == " " and before != "=", piece  # "=" keeps its result
+                if may_wrap:
                     words, x = [*words, Drawing()], 0
                     continue
                 length = len(piece) * FONT * CHARACTER + 4 * bool(tone)

@@ -1,6 +1,6 @@
 """Every public operation, small and large, in float32 and in int8."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -120,14 +120,14 @@ def in_onnx(name: str, x: Any, *rest: Any) -> Any:
         return one_node("BatchNormalization", nchw(x), *rest, *statistics), nchw(x), nhwc
     if name == "dense":
         return one_node("Gemm", x.reshape(1, -1), *rest, transB=1), x.reshape(1, -1), np.asarray
-    models = {
+    models: dict[str, Callable[[], Any]] = {
         "leaky_relu": lambda: one_node("LeakyRelu", x, alpha=rest[0]),
         "relu_clip": lambda: one_node("Clip", x, np.float32(0), np.float32(rest[0])),
         "nhwc_to_nchw": lambda: one_node("Transpose", x, perm=[0, 3, 1, 2]),
         "pad": lambda: one_node("Pad", x, np.transpose(rest[0]).ravel(), mode="reflect"),
         "quantize": lambda: one_node("QuantizeLinear", x, rest[0], np.int8(0)),
     }
-    return (models[name](), x, np.asarray) if name in models else None  # type: ignore[no-untyped-call]
+    return (models[name](), x, np.asarray) if name in models else None
 
 
 def cases(threads: int) -> Iterator[Case]:
