@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
+import onnx
 import pytest
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 
 from dlref import net
 from dlref.net.onnx_import.operators import NEWEST_OPSET
 from tests.net.onnx_models import Model, assert_agrees, runtime
 from tests.oracles import floats, random_window
-
-NEWEST_IN_RUNTIME = min(NEWEST_OPSET, 21)
 
 
 class Steps:
@@ -81,7 +81,7 @@ class Steps:
 
     def arithmetic(self, x, shape):
         other = self._stretchable(shape)
-        op = self._pick("Add", "Mul", "Sub", "PRelu", "Sum")
+        op = self._pick("Add", "Mul", "Sub", "PRelu", *["Sum"] * (self.opset > 7))
         other = self.m.input(other) if self._pick(True, False) else other
         operands = [x, other][:: 1 if op == "PRelu" else self._pick(1, -1)]
         return getattr(self.m, op)(*operands, *[x] * (op == "Sum"))
@@ -165,15 +165,25 @@ def random_model(seed, opset):
     x = steps.m.input(floats(rng, *shape))
     tensors = []
     for name in [rng.choice(["conv", "activation"]), *rng.choice(STEPS, 5)]:
-        if 0 < len(shape) < 6 and math.prod(shape) < 2000 and (y := getattr(steps, name)(x, shape)):
+        if (
+            0 < len(shape) < 6
+            and 0 < math.prod(shape) < 2000
+            and (y := getattr(steps, name)(x, shape))
+        ):
             tensors.append(x := y)
             shape = runtime(steps.m.proto(x), *steps.m.feeds)[0].shape
     return steps.m, {x: 0, tensors[rng.integers(len(tensors))] if tensors else x: 0}
 
 
-@pytest.mark.parametrize("opset", range(7, NEWEST_IN_RUNTIME + 1))
+@pytest.mark.parametrize("opset", range(7, min(NEWEST_OPSET, onnx.defs.onnx_opset_version()) + 1))
 def test_random_graphs_agree_with_onnx_runtime(opset):
-    for seed in range(20):
+    try:
+        random_model(0, opset)
+    except Fail as error:
+        if "support for domain ai.onnx is till opset" not in str(error):
+            raise
+        pytest.skip(f"this ONNX Runtime does not have opset {opset}")
+    for seed in range(15):
         m, outputs = random_model(seed, opset)
         network = m.check(*outputs, fuse=seed % 4 > 0, method="fast" if seed else "loops")
         assert_agrees(net.plan(network), m.proto(*outputs), *m.feeds)

@@ -26,9 +26,13 @@ def window(
         raise ValueError(f"only 1-D and 2-D windows are supported, and the input is {x.shape}")
     if auto_pad != "NOTSET" and any(pads):
         raise ValueError(f"it has both pads and auto_pad={auto_pad}")
-    sides = tuple(zip(_pair(pads[:axes], 0), _pair(pads[axes:], 0), strict=True))
-    padding = sides if auto_pad == "NOTSET" else auto_pad.lower()
-    return {"stride": _pair(strides), "padding": padding, "dilation": _pair(dilations)}
+    sides = zip(_pair(pads[:axes], 0), _pair(pads[axes:], 0), strict=True)
+    padding = _brief(*(_brief(*side) for side in sides))
+    return {
+        "stride": _brief(*_pair(strides)),
+        "padding": padding if auto_pad == "NOTSET" else auto_pad.lower(),
+        "dilation": _brief(*_pair(dilations)),
+    }
 
 
 def conv(
@@ -151,6 +155,11 @@ def _slide(
 
 def _pair(values: Sizes, missing: int = 1) -> tuple[int, ...]:
     return (missing, missing, *values)[-2:]
+
+
+def _brief(first: Any, second: Any) -> Any:
+    """A pair, or one integer that stands for both."""
+    return first if isinstance(first, int) and first == second else (first, second)
 
 
 def _single(value: Tensor | int, name: str) -> Any:
