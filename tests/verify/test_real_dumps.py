@@ -121,6 +121,17 @@ y =
 }
 ONCE = "I (5) conv1: -7 23 101 -128 0 56\nI (6) conv1: -19 4 127 -64 8 -33\n"
 REFUSED = {
+    "expected above got": (
+        "conv1",
+        f"conv1: expected: {'1 ' * 12}\nconv1: got {'2 ' * 12}\n",
+        "12 under 'conv1 got'",
+    ),
+    "two titles with the tag": (
+        "conv1",
+        "conv1 input\n1 2 3 4 5 6\nconv1 output\n7 8 9 10 11 12\n",
+        "6 under 'conv1 output'",
+    ),
+    "before and after": (None, "".join(f"out[{n}] = 900 -> 7\n" for n in range(12)), "several"),
     "pandas": (None, ",a,b,c,d\n0,-7,23,101,-128\n1,0,56,-19,4\n2,127,-64,8,-33\n", "an index"),
     "a dead kernel beside expected": (
         None,

@@ -92,7 +92,8 @@ def _require_one_series(line: Line) -> None:
     before, _, last = line.label.replace("=", ":").rpartition(":")
     *earlier, _ = split(last) or [""]
     is_series = len(earlier) == len(split(line.values)) and all(map(NUMERAL.fullmatch, earlier))
-    if before and is_series and not INDEX_NAME.fullmatch((split(before) or [""])[-1]):
+    is_series &= bool(before) and not INDEX_NAME.fullmatch((split(before) or [""])[-1])
+    if is_series or (before.rstrip().endswith("]") and NUMBER_START.match(last.lstrip())):
         raise ValueError(
             f"line {line.number} holds several series, in {brief(line.body.strip())}. "
             "Print each on lines of its own"

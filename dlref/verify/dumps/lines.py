@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dlref.verify.dumps.listing import split
 from dlref.verify.dumps.numerals import NUMERAL
 
+ASIDE = 4  # a labelled line of so few values may be a shape or a timing, and not a tensor
 CLOCK = (
     r"(?:[\d./-]{5,10}[ T])?\d{1,2}:\d\d:\d\d(?:[.:]\d++)?(?:,\d{3}(?=[ \]]))?(?:Z|[-+]\d\d:\d\d)?"
 )
@@ -35,6 +36,7 @@ INDEX = re.compile(
 )
 HEX_RUN = re.compile(r"(?:(?<!\S)[\da-fA-F]{2} ++){1,32}+$")
 COLUMN_NAMES = re.compile(r"\W*+([a-fA-F])[01](?:[,;\t\"]++ ?\1\d)++\W*+")  # c0,c1 is no hex
+MORE_LABEL = re.compile(r"(?:\s*+[A-Za-z_]\w*+(?=\s)){1,4}+")
 HEX_BYTE = re.compile(r"[\da-fA-F]{2}")
 PARENTHESISED = re.compile(r"\(\s*+[\d.]++\s*+\)")  # a count, or an accountant's negative number
 
@@ -68,13 +70,17 @@ def parse(number: int, text: str, tag: re.Pattern[str] | None) -> Line:
     bare, dtype = _unwrap(COMMENT.sub(" ", text))
     label, values = _cut_label(bare, tag)
     kind = _kind(values)
+    more = is_tagged and kind == "text" and MORE_LABEL.match(values)  # conv1: got 1 2 3 4 5
+    if more and _kind(rest := values[more.end() :]) == "values" and len(split(rest)) > ASIDE:
+        kind, label, values = "values", f"{label} {more[0].strip()}", rest
     if hex_bytes:
         kind, values = "hex", hex_bytes
     elif kind == "blank" and (label or COMMENT.match(text.lstrip())):
         kind = "text"
     label, has_level = label.strip(), bool(stamp["level"])
     clock = tuple(map(float, re.findall(r"\d++(?:\.\d++)?", stamp[0])))
-    name = " ".join(re.findall(r"\w[\w./]*+", INDEX.sub(" ", label)))
+    title = f"{label} {values}" if is_tagged and kind == "text" else label
+    name = " ".join(re.findall(r"\w[\w./]*+", INDEX.sub(" ", title)))
     return Line(number, kind, label, values, is_tagged, has_level, dtype, clock, body, name)
 
 

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 
 from dlref.verify.dumps import damage
-from dlref.verify.dumps.lines import HEX_BYTE, Line, parse
+from dlref.verify.dumps.lines import ASIDE, HEX_BYTE, Line, parse
 from dlref.verify.dumps.listing import Listing, brief, choose, collect, split
 
 Groups = dict[str, list[Line]]  # lines of values, by the name of their label
-ASIDE = 4  # a labelled line of so few values may be a shape or a timing, and not a tensor
 ROW = re.compile(r"(?:(?:row|col|line|[nhwcxy]|ch|channel|out|output)\b ?)*+", re.IGNORECASE)
 CELL_WITH_COMMA = re.compile(r"[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -30,7 +29,8 @@ def find(text: str, tag: str | None, count: int | None) -> Listing:
     groups = _groups(lines, tag)
     if not groups and (tag is None or not _groups(lines, None)):
         raise ValueError(
-            damage.skipped(lines, tag) or "it has no line of numbers. Raw bytes need a .bin name"
+            damage.skipped(lines, tag)
+            or "it has no line of numbers. Hex needs 0x or two digits a byte; raw data needs .bin"
         )
     chosen = _pick(groups, lines, tag, count)
     if chosen is None:
