@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from dlref.viz import palette
-from dlref.viz.drawing import Drawing, flow, label, stack
+from dlref.viz.drawing import Drawing, Point, flow, label, stack
 from dlref.viz.panels import PAGE_WIDTH, SMALL_FONT
 from dlref.viz.picture import Picture
 from dlref.viz.scene import Grid, Scene, Span, Step
 from dlref.viz.text import cell_name, number
 
-CELL, CAPTION, DROP = 32, 14, 50  # pixels: a cell's side, and room for a caption and for wires
+CELL, CAPTION, DROP = 32, 14, 36  # pixels: a cell's side, and room for a caption and for wires
 
 
 def row_products(title: str, left: Grid, right: Grid, axes: Sequence[str]) -> Scene:
@@ -56,32 +56,44 @@ def row_products(title: str, left: Grid, right: Grid, axes: Sequence[str]) -> Sc
 
 
 def filters_to_rows(scene: Scene) -> Picture:
-    """For `explain(depthwise_weights_matrix, ...)`: each filter above its row, tied to it."""
+    """For `explain(depthwise_weights_matrix, ...)`: each filter tied to its row, by lines."""
     grids = {part.name: part for part in scene.parts if isinstance(part, Grid)}
     out, (_, kernel_h, kernel_w, _) = grids["out"], grids["w"].values.shape
     sheets = []
     for channel, row in enumerate(out.values):
         sheet, foot = Drawing(), CAPTION + kernel_h * CELL
-        indent = kernel_w * (kernel_h - 1) / 2 * CELL  # centres the filter over its taps
+        indent = kernel_w * (kernel_h - 1) * CELL  # the filter's last line stands over its run
         for column, value in enumerate(row):
             tone = out.tones[channel, column]
             ((name, index),) = scene.step((channel, column)).reads
             if name == "w":
-                left, top = indent + index[2] * CELL, CAPTION + index[1] * CELL
+                left, top, run = indent + index[2] * CELL, CAPTION + index[1] * CELL, kernel_w
             else:
-                left, top = column * CELL, foot - CELL
+                left, top, run = column * CELL, foot - CELL, 1
                 _caption(sheet, left, top - 7, "bias")
             for x, y in (left, top), (column * CELL, foot + DROP):
                 sheet.box(x + 1, y + 1, CELL - 2, CELL - 2, palette.shades(tone).idle)
                 sheet.text(x + CELL / 2, y + CELL / 2, number(value), align="center")
-            # A wire leaves an upper cell by its corner, and so runs between the numbers below.
-            start = left + (1 if top + CELL < foot else CELL / 2), top + CELL - 1
-            sheet.wire(start, ((column + 0.5) * CELL, foot + DROP + 1), palette.colour(tone))
+            if column % kernel_w == 0:
+                _tie(sheet, (left, top), column * CELL, run * CELL, foot, palette.colour(tone))
         _caption(sheet, indent, CAPTION - 7, f"w[0,:,:,{channel}]")
         _caption(sheet, 0, foot + DROP + CELL + 9, f"out[{channel},:]  →tap")
         sheets.append(sheet)
     title = f"Weights {grids['w'].values.shape} become the rows of a matrix {out.values.shape}"
     return stack([label(title), flow(sheets, PAGE_WIDTH, 44, 20)], 14).picture(title)
+
+
+def _tie(sheet: Drawing, line: Point, run_left: float, width: float, foot: float, ink: str) -> None:
+    """A wire from a line of cells to a bar over its run. An upper line leaves by its left end."""
+    left, top = line
+    if top + CELL < foot:
+        sheet.box(left - 3, top + 2, 2, CELL - 4, ink)
+        start = left - 2, top + CELL / 2
+    else:
+        sheet.box(left + 2, foot + 1, width - 4, 2, ink)
+        start = left + width / 2, foot + 2
+    sheet.box(run_left + 2, foot + DROP - 3, width - 4, 2, ink)
+    sheet.wire(start, (run_left + width / 2, foot + DROP - 2), ink)
 
 
 def _caption(sheet: Drawing, left: float, middle: float, text: str) -> None:

@@ -17,11 +17,11 @@ def test_a_shared_axis_gives_one_product_for_each_of_its_positions():
     assert scene.sources((1, 2)) == {(1, 2, tap) for tap in range(4)}
 
 
-def test_each_weight_and_bias_is_drawn_twice_and_wired_once():
+def test_each_weight_and_bias_is_drawn_twice_and_each_line_wired_once():
     w = np.arange(12, dtype=np.float32).reshape(1, 2, 3, 2)
     (axes,) = filters_to_rows(
         dlref.explain(dlref.depthwise_weights_matrix, w, np.float32([12, 13]))
     ).axes
     numbers = [int(text.get_text()) for text in axes.texts if text.get_text().isdigit()]
     assert sorted(numbers) == sorted([*range(14)] * 2)
-    assert len(axes.patches) == 14
+    assert len(axes.patches) == 2 * (2 + 1)
