@@ -1,7 +1,10 @@
 """What an imported network looks like, which sizes it takes, and what is refused."""
 
+import doctest
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,6 +14,7 @@ from onnx import TensorProto, helper
 import dlref
 from dlref import net
 from dlref.net.onnx_import import schemas
+from dlref.net.onnx_import.operators import OPERATORS
 from tests.net.onnx_models import Model, assert_agrees, conversions, operations, runtime
 from tests.oracles import assert_close, floats, nchw, nhwc
 
@@ -59,6 +63,7 @@ def test_transposes_at_the_edges_of_an_nhwc_model_cost_nothing(rng):
     network = m.check()
     assert operations(network) == ["multiply", "conv2d", "softmax"]
     assert {operand.layout for operand in network.operands} == {"NHWC"}
+    assert m.check(m.Identity("softmax4"))["identity5"].role == "output"
 
 
 def test_an_input_read_twice_is_converted_once(rng):
@@ -163,6 +168,15 @@ def test_layers_added_after_the_import_survive_another_batch_size(rng):
     assert_close(total, nhwc(y) + np.float32([1, 2, 3, 4]))
 
 
+def test_only_an_operand_of_this_network_takes_an_unused_name(rng):
+    m, x = after_conv(rng)
+    network = net.from_onnx(m.proto())
+    with pytest.raises(ValueError, match="named 'in0'"):
+        network.rename(network[x], "in0")
+    with pytest.raises(ValueError, match="another network"):
+        network.rename(net.from_onnx(m.proto())[x], "y")
+
+
 # Refusals
 
 
@@ -188,6 +202,7 @@ REFUSED = {
     "weights must be a constant": lambda m, x: m.Conv(x, m.input(ONES)),
     "every input must be a constant": lambda m, x: m.Floor(x),
     "both pads and auto_pad": lambda m, x: m.Conv(x, ONES, pads=[1] * 4, auto_pad="VALID"),
+    "no auto_pad='SAME'": lambda m, x: m.Conv(x, ONES, auto_pad="SAME"),
     "but the weights read 8": lambda m, x: m.Conv(x, ONES, group=2),
     "kernel_shape": lambda m, x: m.Conv(x, ONES, kernel_shape=[2, 2]),
     "stride": lambda m, x: m.Conv(x, ONES, strides=[1, 1, 1]),
@@ -280,3 +295,11 @@ def test_onnx_loads_on_first_use_and_its_absence_names_the_extra():
     script += "sys.modules['onnx'] = None; net.from_onnx('model.onnx')"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "dlref's 'onnx' extra" in done.stderr.splitlines()[-1]
+
+
+def test_the_manual_lists_every_operator_and_its_example_runs():
+    page = Path(__file__).parents[2] / "docs" / "onnx.md"
+    table = page.read_text("utf-8").split("## Operators")[1].split("## ")[0]
+    assert set(re.findall(r"`(\w+)`(?=,| \|)", table)) == OPERATORS.keys()
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert attempted and not failed

@@ -23,13 +23,14 @@ LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
 @cache
 def node_cases():
     with warnings.catch_warnings(action="ignore"):  # they are computed here, with overflows
-        return {case.name: case for case in load_model_tests(kind="node")}
+        cases = load_model_tests(kind="node")
+    if cases[0].model is None:
+        pytest.skip("this older onnx keeps its node cases as files")
+    return {case.name: case for case in cases}
 
 
 def run_case(case):
     """Freeze every input after the first, and require the recorded outputs."""
-    if case.model is None:
-        pytest.skip("this version of onnx keeps its cases as files")
     model = onnx.ModelProto.FromString(case.model.SerializeToString())
     inputs, expected = (
         [numpy_helper.to_array(x) if isinstance(x, onnx.TensorProto) else x for x in side]
@@ -53,7 +54,7 @@ def test_every_node_case_in_scope_passes():
 def test_every_other_case_of_these_operators_is_right_or_refused():
     passed = 0
     for name, case in node_cases().items():
-        used = {node.op_type for node in case.model.graph.node} if case.model else {None}
+        used = {node.op_type for node in case.model.graph.node}
         if name not in NAMES and used <= OPERATORS.keys():
             try:
                 run_case(case)

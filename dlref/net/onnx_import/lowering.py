@@ -66,22 +66,18 @@ def first_shapes(graph: Graph, given: Mapping[str, Sequence[int]] | None) -> Sha
 def lower(graph: Graph, shapes: Shapes, fuse: bool) -> ImportedNetwork:
     """The network for inputs of these shapes."""
     walk = Walk(graph, ImportedNetwork(graph, fuse))
-    network, builder = walk.network, walk.builder
+    network = walk.network
     for (name, dtype, declared), given in zip(graph.inputs, shapes, strict=True):
         shape = checks.dimensions(given, f"the shape of {name!r}")
         layout = {2: "NC", 4: "NCHW"}.get(len(shape), "")
         declared = (None,) * len(shape) if declared is None else declared
-        walk.tensors[name] = plain(
-            network.input(name, declared, dtype, layout=layout, example=shape)
-        )
+        operand = network.input(name, declared, dtype, layout=layout, example=shape)
+        walk.tensors[name] = plain(operand)
     for number, node in enumerate(graph.nodes):
         walk.visit(number, node)
     walk.require_success()
     for name in graph.outputs:
-        builder.outputs, result = [name], builder.stored(walk.tensors[name])
-        if not isinstance(result, Operand):
-            result = builder.call(functions.fixed, network.operands[0], result)
-        network.output(result)
+        walk.finish(name)
     network.imported_layers = len(network.layers)
     return network
 
@@ -107,25 +103,15 @@ class Walk:
                 schemas.infer(node, self.graph.opset, self.tensors)
                 return self._lower(node)
         except COMPLAINTS as error:
-            label = repr(node.name) if node.name else f"{number}, making {list(node.output)}"
-            reason = re.sub(r"^layer '.*?': ", "", str(error))
-            reason = re.sub(
-                r".* unexpected keyword argument ('.*?').*", r"\1 is not supported", reason
-            )
-            self.problems.append(f"node {label} ({node.op_type}): {reason}")
+            self.problems.append(_complaint(number, node, error))
             self.size_may_help |= is_known
         self._stand_in(node)
 
     def require_success(self) -> None:
         """Raise with every problem, if there is any."""
-        problems = self.problems or [
-            *(f"{name!r}: {reason}" for name, reason in self.graph.unusable.items()),
-            *(
-                f"no node makes the output {n!r}"
-                for n in self.graph.outputs
-                if n not in self.tensors
-            ),
-        ]
+        unread = [f"{name!r}: {reason}" for name, reason in self.graph.unusable.items()]
+        missing = [name for name in self.graph.outputs if name not in self.tensors]
+        problems = self.problems or unread or [f"no node makes the output {n!r}" for n in missing]
         if not (problems or self.graph.inputs):
             problems = ["it has no input"]
         if not problems:
@@ -135,6 +121,17 @@ class Walk:
             tried = {x.name: self.network[x.name].shape for x in self.graph.inputs}
             lines.append(f"It has symbolic axes, and this was with shapes={tried}.")
         raise ValueError("\n".join(lines))
+
+    def finish(self, name: str) -> None:
+        """Make this tensor an output, in ONNX's order."""
+        self.builder.outputs = [name]
+        result: Any = self.builder.stored(self.tensors[name])
+        if not isinstance(result, Operand):
+            result = self.builder.call(functions.fixed, self.network.operands[0], result)
+        is_free = all(operand.name != name for operand in self.network.operands)
+        if is_free and result.role == "intermediate" and result.name not in self.graph.outputs:
+            self.network.rename(result, name)  # the last node added no layer, as Identity does not
+        self.network.output(result)
 
     def _has_inputs(self, node: onnx.NodeProto) -> bool:
         for name in filter(None, node.input):
@@ -150,14 +147,7 @@ class Walk:
     def _lower(self, node: onnx.NodeProto) -> None:
         builder, first_new = self.builder, len(self.network.operands)
         inputs: list[Any] = [self.tensors[name] if name else None for name in node.input]
-        builder.outputs, builder.fusible = node.output, None
-        if inputs and self.network.fuse and self.readers[node.input[0]] == 1:
-            data = inputs[0].data  # under another name, it may have other readers
-            if isinstance(data, Operand) and (data.name, data.role) == (
-                node.input[0],
-                "intermediate",
-            ):
-                builder.fusible = data
+        builder.outputs, builder.fusible = node.output, self._fusible(node)
         made = OPERATORS[node.op_type](builder, *inputs, **reading.attributes(node))
         results = [made] if isinstance(made, Tensor) else made
         for name in node.output[len(results) :]:
@@ -168,6 +158,13 @@ class Walk:
             if name and isinstance(result.data, Operand) and result.data.index >= first_new:
                 self.network.rename(result.data, name)
 
+    def _fusible(self, node: onnx.NodeProto) -> Operand | None:
+        """The operand of a node's first input, if the node may write over it."""
+        if not (self.network.fuse and node.input and self.readers[node.input[0]] == 1):
+            return None
+        data = self.tensors[node.input[0]].data  # under another name, it may have other readers
+        return data if isinstance(data, Operand) and data.name == node.input[0] else None
+
     def _stand_in(self, node: onnx.NodeProto) -> None:
         """Put blanks for a refused node's results, so that later nodes can be checked as well."""
         self.lost.update(name for name in node.output if name and name not in self.tensors)
@@ -177,7 +174,14 @@ class Walk:
                 for info in schemas.infer(node, self.graph.opset, self.tensors):
                     name, dtype, shape = reading.describe(info)
                     if shape is not None and None not in shape:
-                        self.tensors[name] = plain(
-                            self.network.input(name, shape, dtype, layout="")
-                        )
+                        blank = self.network.input(name, shape, dtype, layout="")
+                        self.tensors[name] = plain(blank)
                         self.lost.discard(name)
+
+
+def _complaint(number: int, node: onnx.NodeProto, error: Exception) -> str:
+    label = repr(node.name) if node.name else f"{number}, making {list(node.output)}"
+    reason = re.sub(r"^layer '.*?': ", "", str(error))
+    if unknown := re.search(r"unexpected keyword argument ('.*?')", reason):
+        reason = f"the attribute {unknown[1]} is not supported"
+    return f"node {label} ({node.op_type}): {reason}"

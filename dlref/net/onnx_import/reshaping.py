@@ -24,6 +24,7 @@ def dropout(
 
 
 def transpose(b: Builder, x: Tensor, *, perm: Sequence[int] = ()) -> Tensor:
+    """The same data, with its axes renumbered: the old axis perm[i] becomes axis i."""
     perm = perm or range(x.ndim)[::-1]
     if sorted(perm) != list(range(x.ndim)):
         raise ValueError(f"perm {perm} must name each axis of {x.shape} once")

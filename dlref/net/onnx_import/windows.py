@@ -24,6 +24,8 @@ def window(
     """ONNX's attributes as dlref's keywords. A 1-D window is a 2-D window of height 1."""
     if (axes := x.ndim - 2) not in (1, 2):
         raise ValueError(f"only 1-D and 2-D windows are supported, and the input is {x.shape}")
+    if auto_pad not in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"):
+        raise ValueError(f"ONNX has no auto_pad={auto_pad!r}")
     if auto_pad != "NOTSET" and any(pads):
         raise ValueError(f"it has both pads and auto_pad={auto_pad}")
     sides = zip(_pair(pads[:axes], 0), _pair(pads[axes:], 0), strict=True)
