@@ -5,28 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from dlref import conv2d, dequantize, quantize
+from dlref import dequantize, quantize, softmax
 from dlref.core.checks import Array
-from dlref.exercises.grading import Verdict, grade, sample
+from dlref.exercises.grading import Verdict, grade
 
 
-def fold_pixels(attempt: Callable[..., Any]) -> Verdict:
-    """A first layer that takes raw bytes, in place of one that takes normalised pixels."""
+def is_sure(attempt: Callable[..., Any]) -> Verdict:
+    """Whether the best class is at least `odds` times as probable as the second best."""
 
-    def reference(w: Array, bias: Array, mean: Array, std: Array) -> tuple[Array, Array]:
-        black = np.broadcast_to(-mean / std, (1, *w.shape[1:]))  # what a byte of 0 becomes
-        return w / std, conv2d(black, w, bias).ravel()
+    def reference(logits: Array, scale: float, odds: float) -> bool:
+        *_, second, best = np.sort(softmax(dequantize(logits, scale, 7)))
+        return bool(best >= odds * second)
 
-    cases = [
-        (
-            sample(*shape, dtype=float),
-            sample(shape[0], dtype=float),
-            sample(shape[3], low=100, high=130, dtype=float),
-            sample(shape[3], low=50, high=70, dtype=float),
-        )
-        for shape in [(1, 1, 2, 1), (2, 1, 1, 3), (3, 3, 3, 3), (4, 2, 3, 2)]
-    ]
-    return grade(attempt, reference, cases)
+    rows = [[5, 40, 10], [30, 12, 31, -4], [-90, -66], [9, 9, -50], [100, -100], [-3, 20, 0, -2]]
+    settings = (0.1, 10), (0.25, 2), (0.1, 9)
+    return grade(
+        attempt, reference, [(np.array(row, np.int8), *each) for each in settings for row in rows]
+    )
 
 
 def dead_filters(attempt: Callable[..., Any]) -> Verdict:

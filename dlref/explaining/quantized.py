@@ -58,7 +58,7 @@ def _accumulator_lines(traced: Traced, cell: Key) -> list[Line]:
 
     parts = term.parts if term.op == "+" else ()
     products = Term("+", term.value, tuple(Term("constant", part.value) for part in parts))
-    total = (" = ", ""), (number(term.value), "neutral")
+    total = (" = ", ""), (number(term.value), "intermediate")
     first = (("acc = ", ""), *spell(term, stored))
     return [first, (("acc = ", ""), *spell(products, stored), *total)] if parts else [first + total]
 
@@ -69,7 +69,7 @@ def explain_layer(call: Call) -> Scene:
     grids, out = traced.grids, traced.grids.pop("out")
     acc = traced.kernel.arguments["out"].astype(np.int32)
     grids["x"] = replace(grids["x"], fill=number(call.arguments["input_zero"]))
-    grids |= {"acc": replace(out, name="acc", values=acc, role="neutral"), "out": out}
+    grids |= {"acc": replace(out, name="acc", values=acc, role="intermediate"), "out": out}
     steps = []
     for cell in traced.trace.terms:
         index = cell[1]

@@ -20,6 +20,7 @@ TOKEN = re.compile(
     rf"|\b(?P<keyword>{'|'.join(keyword.kwlist)})\b|[<>&]",
     re.DOTALL,
 )
+EXAMPLES = re.compile(r'\n\n +>>> .*?(\n +""")', re.DOTALL)
 TOKEN_STYLES = {
     "string": "color:#00704f",
     "comment": f"color:{MUTED};font-style:italic",
@@ -61,8 +62,9 @@ class Listing:
 
 
 def source(*functions: Callable[..., Any]) -> Listing:
-    """The code of these functions, read from their modules."""
-    return Listing("\n\n".join(textwrap.dedent(inspect.getsource(f)).rstrip() for f in functions))
+    """The code of these functions, read from their modules, less the examples in docstrings."""
+    texts = (textwrap.dedent(inspect.getsource(function)).rstrip() for function in functions)
+    return Listing("\n\n".join(EXAMPLES.sub(r"\1", text) for text in texts))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markdown:

@@ -136,8 +136,10 @@ def _grid_panel(grid: Grid) -> Panel:
     counts = [shape[axis] for axis in stack if shape[axis] > 1]
     per_row = counts[-1] if len(counts) > 1 else MAX_CELLS  # a row for each filter or image
     arrows = [f"{mark}{grid.axes[a]}" for mark, a in (("↓", down), ("→", across)) if a is not None]
-    sizes = ", ".join(f"{name}={size}" for name, size in zip(grid.axes, shape, strict=True))
-    role = grid.role if grid.role in ("input", "weights", "bias", "output") else ""
+    named = zip(grid.axes, shape, strict=True)
+    sizes = ", ".join(name if name == str(size) else f"{name}={size}" for name, size in named)
+    role = "input" if grid.role == "intermediate" else grid.role
+    role = role if role in ("input", "weights", "bias", "output") else ""
     is_letter = len(grid.name) == 1 or grid.name.partition("[")[0] == "out"
     heading = f"{role} {grid.name}" if role and is_letter else grid.name
     caption = f"({sizes})\n" + "  ".join([grid.values.dtype.name, *arrows])

@@ -1,9 +1,9 @@
 import numpy as np
 
 
-def fold_pixels(w, bias, mean, std):
-    """Subtracts the mean before the weights are divided."""
-    return w / std, bias - (w * mean).sum(axis=(1, 2, 3))
+def is_sure(logits, scale, odds):
+    """Subtracts in int8, where a lead of 200 wraps round."""
+    return np.diff(np.sort(logits))[-1] * scale >= np.log(odds)
 
 
 def dead_filters(w):
