@@ -100,9 +100,11 @@ def gaps_read(d: Device, run: int, gaps: Iterable[int], fill: float = 0) -> list
     """The input as a kernel sees it that takes the gap after every `run` items for data."""
     forms = []
     for gap in gaps:
-        row, column = np.divmod(np.arange(d.x.size), run + gap)
-        seen = np.where(column < run, d.x.take(row * run + column, mode="clip"), fill)
-        forms.append({"x": seen.reshape(d.x.shape), "junk": math.isnan(fill), "gap_items": gap})
+        count = -(-d.x.size // (run + gap))  # the runs that the kernel reaches
+        buffer = np.full((count, run + gap), fill, float)
+        buffer[:, :run] = d.x.reshape(-1, run)[:count]
+        seen = buffer.ravel()[: d.x.size].reshape(d.x.shape)
+        forms.append({"x": seen, "junk": math.isnan(fill), "gap_items": gap})
     return forms
 
 

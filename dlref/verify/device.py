@@ -154,7 +154,7 @@ def describe(function: Function, arguments: Mapping[str, Any], expected: Array) 
         raise ValueError(f"the call's result is empty, {expected.shape}: there is nothing to check")
     names = OPERATIONS.get(function, "other").split()
     values = list(arguments.values()) or [expected]
-    x = checks.array(values[0], "x")
+    x = np.atleast_1d(checks.array(values[0], "x"))
     w = checks.array(values[1], "w") if {"weights", "add"} & set(names) else np.zeros(0)
     device = Device(
         names[0],
@@ -245,7 +245,7 @@ def _special_settings(device: Device, arguments: Mapping[str, Any]) -> dict[str,
             whole_image = {} if "kernel" in arguments else {"kernel": x.shape[1:3]}
             return {"input_zero": device.output_zero, **whole_image}
         case "pad":
-            return {"pads": check_pads(arguments["pads"], x.shape)}
+            return {"pads": check_pads(arguments["pads"], x.shape) if device.shape else ((0, 0),)}
         case "softmax":
             return {"axis": checks.axis(arguments["axis"], x.shape)}
         case "add":

@@ -104,6 +104,8 @@ class Evidence:
         """Where each (pixel, channel) lies in the output. None if the sizes rule the device out."""
         shape = simulation.result_shape(device)
         key = shape, device.stored, device.gap
+        if min(shape, default=1) < 1:
+            return None
         if key not in self._places:
             size = math.prod(shape)
             with_gaps = size + size // simulation.stored_row(device) * device.gap
@@ -118,8 +120,10 @@ class Evidence:
         if key not in self._sums:  # the device is kept too, so that no other object takes an id
             self._sums = {key: (device, simulation.sums(device, pixels, self.units))}
         values = simulation.finish(device, *self._sums[key][1])[:, : self.units]
-        places = places[pixels, : self.units]
+        is_every_pixel, places = len(set(pixels)) == len(places), places[pixels, : self.units]
         known = self._known(places, values, device)
+        if is_every_pixel and not known.any():
+            return False
         return not self._far(self.got[places[known]], values[known], device, self.peak).any()
 
     def _known(self, places: Array, values: Array, device: Device) -> Array:

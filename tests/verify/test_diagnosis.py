@@ -187,22 +187,61 @@ BYTE = {"multiplier": 2**30, "right_shift": -1}
 SMALL_CASES = [
     ("padding_side", dlref.conv2d, (row([1, 2, 3, 4]), row([1, 1, 1])), SAME, [6, 7], [3, 9]),
     ("padding_value", dlref.max_pool2d, (row([-1, -2]), (1, 2)), ALONG, [-1, -1, -2], [0, -1, 0]),
-    ("weight_layout", dlref.conv2d, ([[[[1, 10], [100, 1000]]]], [[[[1, 3], [2, 4]]]]), {}, [4231], [4321]),
+    (
+        "weight_layout",
+        dlref.conv2d,
+        ([[[[1, 10], [100, 1000]]]], [[[[1, 3], [2, 4]]]]),
+        {},
+        [4231],
+        [4321],
+    ),
     ("input_layout", dlref.flatten, ([[[[1, 3], [2, 4]]]],), {}, [1, 3, 2, 4], [1, 2, 3, 4]),
     ("kernel_flip", dlref.conv2d, (row([1, 2, 3]), row([1, 0, -1])), {}, [-2], [2]),
-    ("axes_swapped", dlref.im2col, (np.arange(1, 10).reshape(1, 3, 3, 1), 2), {"dilation": (1, 2)},
-     [1, 3, 4, 6, 4, 6, 7, 9], [1, 2, 7, 8, 2, 3, 8, 9]),
-    ("dilation", dlref.conv2d, (row([1, 2, 3, 4, 5]), row([1, 1])), {"dilation": 2}, [4, 6, 8], [6]),
+    (
+        "axes_swapped",
+        dlref.im2col,
+        (np.arange(1, 10).reshape(1, 3, 3, 1), 2),
+        {"dilation": (1, 2)},
+        [1, 3, 4, 6, 4, 6, 7, 9],
+        [1, 2, 7, 8, 2, 3, 8, 9],
+    ),
+    (
+        "dilation",
+        dlref.conv2d,
+        (row([1, 2, 3, 4, 5]), row([1, 1])),
+        {"dilation": 2},
+        [4, 6, 8],
+        [6],
+    ),
     ("pool_divisor", dlref.avg_pool2d, (row([2, 4]), (1, 2)), ALONG, [2, 3, 4], [1, 3, 2]),
-    ("ceil_mode", dlref.max_pool2d, (row([1, 2, 3, 4]), (1, 3)), {"stride": 2, "ceil_mode": True},
-     [3, 4], [3]),
-    ("zero_point", dlref.quantized_dense, (np.int8([[10]]), np.int8([[2]])), BYTE | {"input_zero": 3},
-     [14], [26]),
+    (
+        "ceil_mode",
+        dlref.max_pool2d,
+        (row([1, 2, 3, 4]), (1, 3)),
+        {"stride": 2, "ceil_mode": True},
+        [3, 4],
+        [3],
+    ),
+    (
+        "zero_point",
+        dlref.quantized_dense,
+        (np.int8([[10]]), np.int8([[2]])),
+        BYTE | {"input_zero": 3},
+        [14],
+        [26],
+    ),
     ("rounding", dlref.requantize, ([1], 2**30, 1), {}, [0], [1]),
     ("overflow", dlref.dense, (np.int8([[127] * 3]), np.int8([[127] * 3])), {}, [48387], [-17149]),
-    ("row_pitch", dlref.pad, ([[1, 2, 3], [4, 5, 6]], 0), {}, [1, 2, 3, 4, 5, 6], [1, 2, 3, 0, 4, 5]),
+    (
+        "row_pitch",
+        dlref.pad,
+        ([[1, 2, 3], [4, 5, 6]], 0),
+        {},
+        [1, 2, 3, 4, 5, 6],
+        [1, 2, 3, 0, 4, 5],
+    ),
     ("softmax", dlref.softmax, ([1000.0, 999.0],), {}, [0.7311, 0.2689], [np.nan, np.nan]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("kind", "function", "args", "kwargs", "right", "got"), SMALL_CASES)
@@ -270,6 +309,19 @@ def test_flat_data_hides_what_random_data_shows():
     assert {"kernel_flip", "input_layout"} <= hidden(X * 0 + 1, w * 0 + 1) - hidden(X, w)
 
 
+@pytest.mark.parametrize(
+    ("function", "args", "kwargs"),
+    [
+        (dlref.pad, (2.5, 1), {}),
+        (dlref.requantize, (50, 2**30, 0), {}),
+        (dlref.max_pool2d, (X[:, :4, :5], (2, 3)), {"stride": 1, "dilation": (1, 2)}),
+    ],
+)
+def test_mistakes_that_leave_no_output_are_passed_over(function, args, kwargs):
+    for got in [], [1234.5], np.full(np.size(function(*args, **kwargs)) + 1, 1234.5):
+        assert verify.diagnose(got, function, *args, **kwargs).explanations == ()
+
+
 def test_any_function_has_its_output_layout_checked():
     got = np.maximum(X, 0).transpose(0, 3, 1, 2)
     assert verify.diagnose(got, dlref.relu, X).kinds == ("output_layout",)
@@ -299,7 +351,11 @@ def test_every_entry_has_a_kind_a_notebook_and_an_operation():
 
 OTHER_CALLS = [
     (dlref.conv2d, (Q, int8(6, 2, 3, 1)), ODD | {"groups": 3}),
-    (dlref.quantized_conv2d, (Q, int8(6, 2, 3, 1)), scaling(6, 7) | {"groups": 3, "weight_zero": range(6)}),
+    (
+        dlref.quantized_conv2d,
+        (Q, int8(6, 2, 3, 1)),
+        scaling(6, 7) | {"groups": 3, "weight_zero": range(6)},
+    ),
     (dlref.quantized_add, (Q, Q[:1, :1, :1]), {**scaling(2, 0), "input_zero": (3, -4)}),
     (dlref.requantize, (bias((5, 4)), 2**30 + 7, 4), {"rounding": "double", "clamp": (-9, 99)}),
     (dlref.global_avg_pool, (X,), {}),
@@ -308,7 +364,7 @@ OTHER_CALLS = [
     (dlref.flatten, (X,), {"order": "chw"}),
     (dlref.filter2d, (Q[0].view(np.uint8), MATRIX), {"border": "constant", "border_value": 9}),
     (dlref.filter2d, (IMAGE, MATRIX), {"border": "undefined", "division": "float_reciprocal"}),
-]  # fmt: skip
+]
 CALLS = [layer[1:] for layer in LAYERS.values()] + OTHER_CALLS
 
 
@@ -321,6 +377,7 @@ def test_the_simulation_with_no_mistake_is_the_operation():
 
 
 def test_the_worst_case_on_a_real_layer_takes_under_two_seconds():
+    """In processor time, so that a busy machine does not fail it."""
     call = int8(1, 32, 32, 16), int8(16, 3, 3, 16), bias(16)
     noise, kwargs, start = int8(32 * 32 * 16), scaling(16, 9), time.thread_time()
     diagnosis = verify.diagnose(noise, dlref.quantized_conv2d, *call, padding="same", **kwargs)

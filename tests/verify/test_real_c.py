@@ -25,10 +25,17 @@ KERNELS = {
     "AVERAGE": ((dlref.avg_pool2d, X[:, :7], 3), {"stride": 2, "padding": 1, "ceil_mode": True}),
     "DEPTHWISE": (
         (dlref.quantized_depthwise_conv2d, BYTES, BYTES[:, :3, :3], np.zeros(4, np.int32)),
-        {"multiplier": [1518500250, 1100000001, 2000000011, 1300000007], "right_shift": [7, 8, 7, 6],
-         "input_zero": -37, "output_zero": 5, "rounding": "half_up", "stride": 2, "padding": "same"},
+        {
+            "multiplier": [1518500250, 1100000001, 2000000011, 1300000007],
+            "right_shift": [7, 8, 7, 6],
+            "input_zero": -37,
+            "output_zero": 5,
+            "rounding": "half_up",
+            "stride": 2,
+            "padding": "same",
+        },
     ),
-}  # fmt: skip
+}
 BUILDS = [
     ("DEPTHWISE", "HALF_KERNEL", "padding_side"),
     ("DEPTHWISE", "PADS_WITH_ZERO", "padding_value"),
@@ -148,7 +155,14 @@ def test_the_two_fixes_of_the_course_make_its_kernel_right(tmp_path):
     x = verify.read_dump(log, (1, 16, 24, 4), dtype="int8", tag="input")
     w = verify.read_dump(log, (1, 3, 3, 4), dtype="int8", tag="weights")
     expected = dlref.quantized_depthwise_conv2d(
-        x, w, [900, -1500, 300, -40], multiplier=1518500250, right_shift=8,
-        input_zero=-37, output_zero=5, stride=2, padding="same",
-    )  # fmt: skip
+        x,
+        w,
+        [900, -1500, 300, -40],
+        multiplier=1518500250,
+        right_shift=8,
+        input_zero=-37,
+        output_zero=5,
+        stride=2,
+        padding="same",
+    )
     verify.assert_matches(verify.read_dump(log, expected.shape, tag="output"), expected)
