@@ -11,6 +11,7 @@ Groups = dict[str, list[Line]]  # lines of values, by the name of their label
 ROW = re.compile(r"(?:(?:row|col|line|[nhwcxy]|ch|channel|out|output)\b ?)*+", re.IGNORECASE)
 CELL_WITH_COMMA = re.compile(r"[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+ONE_COLUMN = re.compile(r"(?:-?(?:0|[1-9]\d*+)(?:\.\d++(?:e[-+]\d++)?)?(?:\n|\Z))++", re.ASCII)
 SPREADSHEET_SIGNS = [
     (re.compile(r"[,;] *+[,;]|\d\t\t[-\d]"), "an empty cell"),
     (re.compile(rf'"{THOUSANDS.pattern}'), "a separator of thousands"),
@@ -23,6 +24,9 @@ def find(text: str, tag: str | None, count: int | None) -> Listing:
     >>> find("conv1:\\n1 2\\n3 4\\nconv2:\\n5 6", "conv1", 4).words
     ['1', '2', '3', '4']
     """
+    if tag is None and ONE_COLUMN.fullmatch(text):  # common, and it can be millions of lines
+        words = text.split()
+        return Listing(words, list(range(1, len(words) + 1)))
     damage.require_readable(text)
     marker = None if tag is None else re.compile(rf"(?<![\w.]){re.escape(tag)}(?!\w|\.\w)")
     lines = [parse(number, line, marker) for number, line in enumerate(text.split("\n"), 1)]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,10 @@ def to_array(listing: Listing, dtype: DType | None) -> Array:
     stated = None if listing.dtype is None else np.dtype(listing.dtype)
     dtype = stated if dtype is None else dtype
     values = []
+    value_of = lru_cache(2**16)(partial(_value, dtype=dtype, stated=stated, is_c=listing.is_c))
     for word, line in zip(listing.words, listing.lines, strict=True):
         try:
-            value = _value(word, dtype, stated, listing.is_c)
+            value = value_of(word)
         except (ValueError, OverflowError) as error:
             raise ValueError(f"{brief(word)}{f' on line {line}' * bool(line)} {error}") from None
         values.append(value)
