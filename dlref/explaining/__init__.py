@@ -11,11 +11,12 @@ from dlref.explaining.conversions import CONVERSIONS
 from dlref.explaining.filters import FILTERS
 from dlref.explaining.foreign import explain_foreign
 from dlref.explaining.formulas import FORMULAS
+from dlref.explaining.geometry import GEOMETRY
 from dlref.explaining.kernels import explain_kernel
 from dlref.explaining.quantized import QUANTIZED
 from dlref.viz.scene import Scene
 
-EXPLAINERS = FORMULAS | FILTERS | CONVERSIONS | QUANTIZED
+EXPLAINERS = FORMULAS | FILTERS | CONVERSIONS | QUANTIZED | GEOMETRY
 
 
 def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Scene:
@@ -36,7 +37,7 @@ def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Scene
             "explain takes a function and then its arguments, as in explain(conv2d, x, w), "
             f"not {type(function).__name__}"
         )
-    if not getattr(function, "__module__", "").startswith("dlref.ops."):
+    if not getattr(function, "__module__", "").startswith(("dlref.ops.", "dlref.core.window")):
         return explain_foreign(function, args, kwargs)
     call = Call(function, args, kwargs)
     if function in EXPLAINERS:
