@@ -23,6 +23,8 @@ def links(page):
 
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", PAGES[page], re.M)
+    if page.suffix == ".ipynb":  # JupyterLab keeps case and punctuation
+        return [heading.replace("`", "").replace(" ", "-") for heading in headings]
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 

@@ -10,17 +10,18 @@ from dlref.core.checks import Array
 from dlref.exercises.grading import Verdict, grade, sample
 from dlref.ops.convolution import conv2d
 from dlref.ops.depthwise import depthwise_conv2d
-from dlref.ops.layout import convert_layout
 
 
-def from_pytorch(attempt: Callable[..., Any]) -> Verdict:
-    """Depthwise weights out of PyTorch's flat buffer."""
+def filter_order(attempt: Callable[..., Any]) -> Verdict:
+    """The filter that each output of a kernel with in_c = out_c % channels should be given."""
 
-    def reference(buffer: Array, kernel_h: int, kernel_w: int) -> Array:
-        return convert_layout(buffer.reshape(-1, 1, kernel_h, kernel_w), "OIHW", "IHWO")
+    def reference(channels: int, multiplier: int) -> list[int]:
+        pixel, ones = np.arange(channels), np.ones((1, 1, 1, channels * multiplier), int)
+        reads = depthwise_conv2d(pixel.reshape(1, 1, 1, -1), ones).ravel()
+        waiting = [np.flatnonzero(reads == channel).tolist() for channel in pixel]
+        return [waiting[out_c % channels].pop(0) for out_c in range(ones.size)]
 
-    sizes = [(2, 1, 2), (2, 2, 3), (4, 3, 1), (3, 3, 3), (1, 2, 2)]
-    return grade(attempt, reference, [(np.arange(c * h * w) + 1, h, w) for c, h, w in sizes])
+    return grade(attempt, reference, [(2, 2), (3, 2), (2, 3), (1, 4), (4, 1), (4, 3)])
 
 
 def as_one_layer(attempt: Callable[..., Any]) -> Verdict:

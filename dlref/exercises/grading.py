@@ -97,9 +97,9 @@ def _describe(attempt: Callable[..., Any], case: Sequence[Any]) -> str:
 
 def _brief(value: Any) -> str:
     if isinstance(value, np.ndarray):
-        return (
-            str(value.tolist()) if value.size <= 12 else f"<{value.dtype} of shape {value.shape}>"
-        )
+        if value.size > 12:
+            return f"<{value.dtype} array of shape {value.shape}>"
+        return f"array({value.tolist()}, {value.dtype})"
     if isinstance(value, list):
         return f"[{', '.join(map(_brief, value))}]"
     return repr(value.item() if isinstance(value, np.generic) else value)
@@ -130,6 +130,8 @@ def _difference(got: Any, expected: Any, tolerance: float) -> tuple[str | None, 
     except (TypeError, ValueError, OverflowError):
         return mismatch, None
     if yours.shape != right.shape:
+        if not isinstance(expected, np.ndarray) and max(yours.size, right.size) <= 12:
+            return mismatch, None
         return f"your result has shape {yours.shape}, and the answer has shape {right.shape}.", None
     wrong = yours != right
     if right.dtype.kind == "f":

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from dlref.core.checks import Array, Shape
+from dlref.core.checks import Shape
 from dlref.core.window import Pair
-from dlref.exercises.grading import Verdict, grade, sample
-from dlref.ops.im2col import im2col, weights_matrix
-from dlref.ops.layout import convert_layout
+from dlref.exercises.grading import Verdict, grade
+from dlref.ops.im2col import im2col
 
 
 def source_of(attempt: Callable[..., Any]) -> Verdict:
@@ -25,13 +24,15 @@ def source_of(attempt: Callable[..., Any]) -> Verdict:
     return grade(attempt, reference, [(*entry, *window) for window in windows for entry in entries])
 
 
-def chw_to_hwc(attempt: Callable[..., Any]) -> Verdict:
-    """A weights matrix with its rows in the other order."""
+def band_rows(attempt: Callable[..., Any]) -> Verdict:
+    """The input rows that a band of output rows reads."""
 
-    def reference(matrix: Array, kernel_h: int, kernel_w: int) -> Array:
-        w = matrix.reshape(-1, kernel_h, kernel_w, matrix.shape[1])
-        return weights_matrix(convert_layout(w, "IHWO", "OHWI"))
+    def reference(first: int, count: int, height: int, kernel: int, stride: int, pad: int) -> Pair:
+        rows = np.arange(height).reshape(1, height, 1, 1)
+        patches = im2col(rows, (kernel, 1), stride=stride, padding=(pad, 0), pad_value=-1)
+        band = patches[0, first : first + count]
+        return int(band[band >= 0].min()), int(band.max()) + 1
 
-    shapes = [(1, 1, 2, 3), (2, 2, 2, 2), (3, 2, 3, 2), (2, 3, 1, 4)]
-    cases = [(weights_matrix(sample(*s, high=99), order="chw"), s[1], s[2]) for s in shapes]
-    return grade(attempt, reference, cases)
+    layers = [(8, 3, 1, 0), (8, 3, 1, 1), (11, 3, 2, 1), (12, 5, 2, 2), (13, 2, 2, 0)]
+    bands = [(1, 2), (0, 1), (3, 3)]
+    return grade(attempt, reference, [(*band, *layer) for layer in layers for band in bands])

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from dlref.core.checks import Array
 from dlref.exercises.grading import Verdict, grade, sample
 from dlref.ops.blocks import ConvBN, mobileface_block
 from dlref.tracing.recording import stages
@@ -33,27 +32,18 @@ def peak_cells(attempt: Callable[..., Any]) -> Verdict:
     return grade(attempt, reference, cases)
 
 
-def share(attempt: Callable[..., Any]) -> Verdict:
-    """What some of the wide channels add to the projection, before its batch norm."""
+def fewest_slices(attempt: Callable[..., Any]) -> Verdict:
+    """The fewest slices of the wide channels with which a block fits a number of cells."""
 
-    def reference(
-        x: Array, expand: ConvBN, depthwise: ConvBN, project: Array, start: int, stop: int
-    ) -> Array:
-        kept = np.zeros_like(project)
-        kept[..., start:stop] = project[..., start:stop]
-        bare = ConvBN(kept, np.ones(len(kept), int), np.zeros(len(kept), int))
-        return mobileface_block(x, expand, depthwise, bare)
+    def reference(shape: tuple[int, int, int], wide: int, budget: int) -> int | None:
+        for slices in range(1, wide + 1):
+            largest = max(map(len, np.array_split(np.arange(wide), slices)))
+            if 2 * shape[0] * shape[1] * (shape[2] + largest) <= budget:
+                return slices
+        return None
 
-    cases = []
-    for shape, wide, start, stop in (
-        ((1, 2, 3, 1), 2, 0, 2),
-        ((1, 2, 3, 2), 3, 0, 2),
-        ((1, 3, 2, 2), 5, 2, 5),
-        ((2, 3, 4, 3), 4, 1, 2),
-    ):
-        expand, depthwise, project = _weights(shape[3], wide)
-        cases.append((sample(*shape), expand, depthwise, project.weights, start, stop))
-    return grade(attempt, reference, cases)
+    budgets = [((2, 3, 2), 12, budget) for budget in (72, 168, 900, 90, 36, 35, 10)]
+    return grade(attempt, reference, [*budgets, ((7, 7, 24), 72, 5000), ((5, 4, 3), 7, 215)])
 
 
 def _weights(channels: int, wide: int) -> list[ConvBN]:

@@ -1,34 +1,29 @@
 """Checkers for notebook 23, the MobileNet block."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from dlref.core.checks import Array
 from dlref.exercises.grading import Verdict, grade, sample
+from dlref.net import Network
 from dlref.ops.blocks import mobilenet_block
 
 
-def receptive_field(attempt: Callable[..., Any]) -> Verdict:
-    """How many input cells one output spans, through a stack of (kernel, stride) layers."""
+def block_cost(attempt: Callable[..., Any]) -> Verdict:
+    """The multiply-adds of a block with a 3x3 depthwise stage."""
 
-    def reference(layers: Sequence[tuple[int, int]]) -> int:
-        cells = {0}
-        for kernel, stride in reversed(layers):
-            cells = {cell * stride + tap for cell in cells for tap in range(kernel)}
-        return max(cells) + 1
+    def reference(shape: tuple[int, int, int], wide: int, out: int, stride: int) -> int:
+        network, sizes = Network(), [(wide, 1, 1, shape[2]), (1, 3, 3, wide), (out, 1, 1, wide)]
+        expand, depthwise, project = map(np.zeros, sizes)
+        weights = expand, None, depthwise, None, project, None
+        x = network.input("x", (1, *shape))
+        network.layer("block", mobilenet_block, x, *weights, stride=stride)
+        return network.multiply_adds
 
-    stacks = [
-        [(3, 1)],
-        [(1, 1), (3, 2), (1, 1)],
-        [(3, 1), (3, 1)],
-        [(3, 2), (3, 1)],
-        [(3, 1), (3, 2)],
-        [(3, 2), (1, 1), (5, 3), (2, 1)],
-        [(1, 2), (3, 2), (3, 2), (3, 1)],
-    ]
-    return grade(attempt, reference, [(stack,) for stack in stacks])
+    cases = [((2, 3, 1), 2, 1, 1), ((4, 6, 2), 6, 3, 2), ((7, 5, 3), 6, 4, 2), ((7, 9, 2), 8, 2, 3)]
+    return grade(attempt, reference, [*cases, ((56, 56, 24), 144, 32, 2)])
 
 
 def collapse(attempt: Callable[..., Any]) -> Verdict:

@@ -1,6 +1,7 @@
 """Checkers for notebook 25, operands and memory."""
 
 from collections.abc import Callable, Sequence
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -26,18 +27,25 @@ def _planned(sizes: Sequence[int], reads: Reads, outputs: Sequence[int]) -> Plan
         inputs = [network.operands[index] for index in indexes]
         network.layer(str(step), lambda _, size: np.zeros(size, np.uint8), inputs, sizes[step])
     network.output(*(network.operands[index] for index in outputs))
-    return plan(network)
+    return plan(network, alignment=1)
 
 
-def may_overwrite(attempt: Callable[..., Any]) -> Verdict:
-    """Whether a layer may write its result over its first input."""
+def collisions(attempt: Callable[..., Any]) -> Verdict:
+    """The pairs of operands that are in the same bytes at the same time."""
 
-    def reference(reads: Reads, outputs: Sequence[int], step: int) -> bool:
-        lifetime = _planned([1] * (len(reads) + 1), reads, outputs).lifetimes[reads[step][0]]
-        return lifetime.last == step and reads[step][0] not in outputs
+    def reference(sizes: list[int], lives: list[tuple[int, int]], offsets: list[int]) -> list[Any]:
+        taken = [
+            set(product(range(first, last + 1), range(offset, offset + size)))
+            for size, (first, last), offset in zip(sizes, lives, offsets, strict=True)
+        ]
+        return [(i, j) for i, j in combinations(range(len(taken)), 2) if taken[i] & taken[j]]
 
-    graphs = [graph[1:] for graph in GRAPHS] + [([[0], [1]], [1, 2])]
-    cases = [(reads, outputs, step) for reads, outputs in graphs for step in range(len(reads))]
+    cases = []
+    for graph in GRAPHS:
+        right = _planned(*graph)
+        lives, count = [tuple(life) for life in right.lifetimes], len(right.offsets)
+        for offsets in [0] * count, [4 * (n % 3) for n in range(count)], list(right.offsets):
+            cases.append((graph[0], lives, offsets))
     return grade(attempt, reference, cases)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 import dlref
 from dlref.explaining.call import Call
 from dlref.explaining.traced import Traced
@@ -17,6 +19,7 @@ MATRIX_AXIS = {
     "depthwise_weights_matrix": -1,
     "weights_matrix": 0,
 }
+PIECE_TONES = ("input", "weights", "intermediate", "bias")
 
 
 def explain_kernel(call: Call) -> Scene:
@@ -37,7 +40,12 @@ def _colour_by_source(traced: Traced) -> None:
     """In a copy, each cell keeps its colour, so that the eye can follow it."""
     grids, pieces = traced.grids, [name for name in traced.grids if name.startswith("arrays[")]
     for name in grids:
-        if name.partition("[")[0] == traced.first:
+        if name in pieces:  # of a concatenation, where what matters is which piece a cell is from
+            tone = PIECE_TONES[pieces.index(name) % len(PIECE_TONES)]
+            grids[name] = replace(
+                grids[name], tones=dict.fromkeys(np.ndindex(traced.shapes[name]), tone)
+            )
+        elif name == traced.first:
             grids[name] = grids[name].by_channel()
     tones: dict[str, dict[Index, str]] = {}
     for seen, term in traced.trace.terms.items():
@@ -52,13 +60,6 @@ def _colour_by_source(traced: Traced) -> None:
         tones.setdefault(name, {})[index] = tone
     for name, chosen in tones.items():
         grids[name] = replace(grids[name], tones=chosen)
-    if pieces:  # a concatenation: follow the output's channels back to the pieces
-        out = grids["out"] = replace(grids["out"], tones={}).by_channel()
-        back: dict[str, dict[Index, str]] = {name: {} for name in pieces}
-        for (_, index), term in traced.trace.terms.items():
-            if term.key and index in out.tones:
-                back[term.key[0]][term.key[1]] = out.tones[index]
-        grids.update({name: replace(grids[name], tones=back[name]) for name in pieces})
 
 
 def _is_new(index: Index, source: Index, kernel: KernelCall) -> bool:

@@ -1,7 +1,8 @@
 """Run an operation for real and symbolically, and match the kernel's cells to the drawn ones."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,6 +41,14 @@ AXES: dict[str, dict[str, Sequence[str]]] = {
     "depthwise_weights_matrix": {**DEPTHWISE_WEIGHTS, "out": ("c", "tap")},
     "depthwise_im2col": {"out": ("n", "c", "pixel", "tap")},
 }
+
+
+def _padding(window: Window, shape: Index) -> Iterator[Index]:
+    """The cells of padding around an NHWC tensor, without the overhang of ceil mode."""
+    sides = zip(window.size, window.pads, strict=True)
+    rows, columns = (range(-before, size + after) for size, (before, after) in sides)
+    cells = itertools.product(range(shape[0]), rows, columns, range(shape[3]))
+    return (cell for cell in cells if not window.inside(*cell[1:3]))
 
 
 class Traced:
@@ -89,6 +98,8 @@ class Traced:
             margins = self.window.margins()
             fill = next(map(number, fills), "") if np.any(margins) else ""
             grid = replace(grid, margins=margins, fill=fill)
+            if self.call.arguments.get("count_padding"):
+                grid = replace(grid, texts=dict.fromkeys(_padding(self.window, values.shape), "0"))
         return grid
 
     def key(self, key: Key) -> Key:

@@ -52,7 +52,7 @@ def place(sizes: Sequence[int], lives: Sequence[Lifetime], alignment: int) -> li
             if offset + sizes[index] <= offsets[other]:
                 break  # it fits below this one
             end = offsets[other] + sizes[other]
-            offset = max(offset, end + -end % alignment)
+            offset = max(offset, end + -end % alignment)  # rounded up to a multiple
         offsets[index] = offset
     return [offsets[index] for index in range(len(sizes))]
 

@@ -97,7 +97,7 @@ def mobileface_block(
     if not checks.flag(shortcut, "shortcut"):
         return y
     _require_same_shape(x, y)
-    return stage("shortcut", add, y, x)
+    return stage("shortcut", add, x, y)
 
 
 def _require_same_shape(x: Array, y: Array) -> None:

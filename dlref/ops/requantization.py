@@ -19,7 +19,7 @@ def round_product(product: Array, right_shift: Any, rounding: str) -> Array:
     """accumulator * multiplier, divided by 2**(31 + right_shift) and rounded."""
     if rounding != "double":
         return shift_right(product, 31 + right_shift, rounding)
-    # Arm and gemmlowp keep only the high half of the product, rounded, and then round again.
+    # Arm keeps only the high half of the product, rounded, and then rounds again.
     high_half = shift_right(product, 31 + np.minimum(right_shift, 0), "half_up")
     return shift_right(high_half, np.maximum(right_shift, 0), "half_away")
 

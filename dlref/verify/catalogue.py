@@ -292,7 +292,7 @@ MISTAKES = (
       lambda d: {"scale": 1}, "19_image_filters"),
     *(M("rounding", "divides", f"The result is rounded {how}.", RULE,
         partial(c.instead, rounding=rule)) for rule, how in ROUNDINGS.items()),
-    M("rounding", "scaled", "The result is rounded twice, as Arm and gemmlowp do.", RULE,
+    M("rounding", "scaled", "The result is rounded twice, as Arm's library does.", RULE,
       lambda d: c.instead(d, rounding="double")),
     *(M("rounding", "scaled", f"The product's high half is {how}.", RULE,
         partial(c.instead, rounding=rule), rare=True) for rule, how in TWO_STEPS.items()),

@@ -135,7 +135,11 @@ class Diagnosis:
         return "\n\n".join(filter(None, [*parts, str(self.comparison)]))
 
     def _repr_html_(self) -> str:
-        items = "".join(f"<li>{'<br>'.join(map(escape, lines))}</li>" for lines in self._items())
+        def row(line: str) -> str:
+            style = "margin:0 0 4px 16px;font-style:italic" if line.startswith("Fix: ") else ""
+            return f"<div style='{style}'>{escape(line)}</div>"
+
+        items = "".join(f"<li>{''.join(map(row, lines))}</li>" for lines in self._items())
         tag = "ol" if self.ambiguous else "ul"
         style = f"border-left:4px solid {RIGHT if self else WRONG};padding:4px 10px;margin:4px 0"
         return (

@@ -39,6 +39,19 @@ def memory(
     return Scene(title or f"{name} and its buffer", [grid, strip], steps, selected, name, name)
 
 
+def aligned_block(start: int, size: int, alignment: int) -> Scene:
+    """A block at address `start`, just large enough that `size` of its bytes can be aligned.
+
+    >>> aligned_block(1003, 8, 16)
+    <Scene: Skip 5 bytes, to address 1008>
+    """
+    skip, block = -start % alignment, np.zeros(size + alignment - 1, np.uint8)
+    spare: list[Index] = [(n,) for n in range(len(block)) if not skip <= n < skip + size]
+    grid = Grid("block", block, tones=dict.fromkeys(spare, "padding"))
+    strip = Memory(grid, offsets=start + np.arange(len(block)))
+    return Scene(f"Skip {skip} bytes, to address {start + skip}", [strip])
+
+
 def cache_lines(
     x: ArrayLike, cells: Iterable[Index], *, line_bytes: int, axes: Sequence[str] = ()
 ) -> Scene:
@@ -50,7 +63,9 @@ def cache_lines(
         raise ValueError(f"cells must be indexes into x {offsets.shape}, not {cells}")
     lines = {int(offsets[index]) // line_bytes for index in cells}
     unfetched = {i: "neutral" for i, at in np.ndenumerate(offsets) if at // line_bytes not in lines}
-    strip = Memory(replace(grid, tones={**grid.tones, **unfetched}), line_bytes=line_bytes)
+    blank = dict.fromkeys(np.ndindex(offsets.shape), "")  # values would be taken for offsets
+    grid = replace(grid, tones={**grid.tones, **unfetched}, texts=blank)
+    strip = Memory(grid, line_bytes=line_bytes)
     title = (
         f"{len(cells) * grid.values.itemsize} bytes wanted, {len(lines) * line_bytes} fetched "
         f"in {len(lines)} line{'s' * (len(lines) != 1)}"

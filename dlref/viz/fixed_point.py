@@ -42,8 +42,11 @@ def number_lines(title: str, formats: Sequence[int], near: float, reach: float) 
     """Every value of each format: all 256, and magnified to within `reach` of `near`."""
     picture, (whole, close) = chart(title, 760, 110 + 34 * len(formats), panels=2)
     values = [from_fixed(np.arange(-128, 128), fraction_bits) for fraction_bits in formats]
-    for axes, width in (whole, 0.35), (close, 1.4):
-        axes.eventplot(values, linelengths=0.5, linewidths=width, colors=SERIES[0])
+    lows, highs = np.min(values, axis=1), np.max(values, axis=1)
+    whole.barh(range(len(formats)), highs - lows, 0.5, lows, color=SERIES[0])
+    whole.use_sticky_edges = False
+    close.eventplot(values, linelengths=0.5, linewidths=1.4, colors=SERIES[0])
+    for axes in whole, close:
         axes.set(ylim=(len(formats) - 0.5, -0.5), yticks=[], xlabel="real value")
         axes.grid(visible=False)
         axes.spines["left"].set_visible(False)
@@ -52,7 +55,7 @@ def number_lines(title: str, formats: Sequence[int], near: float, reach: float) 
     picture.set_layout_engine("constrained", wspace=0.08)
     whole.locator_params(axis="x", steps=[1, 2, 4])
     whole.tick_params(axis="y", length=0)
-    whole.set_title("all 256 values", size=9.5, color=INK)
+    whole.set_title("the range of the 256 values", size=9.5, color=INK)
     close.set_title(f"magnified around {near:g}", size=9.5, color=INK)
     close.set_xlim(near - reach, near + reach)
     return picture

@@ -61,9 +61,16 @@ class Listing:
         return self.text
 
 
-def source(*functions: Callable[..., Any]) -> Listing:
-    """The code of these functions, read from their modules, less the examples in docstrings."""
-    texts = (textwrap.dedent(inspect.getsource(function)).rstrip() for function in functions)
+def source(*functions: Callable[..., Any], start: str = "") -> Listing:
+    """The code of these functions, read from their modules, less the examples in docstrings.
+
+    With `start`, each is shown from the first line that holds that text.
+    """
+    texts = []
+    for text in map(inspect.getsource, functions):
+        if start not in text:
+            raise ValueError(f"start is {start!r}, but the source has no such text")
+        texts.append(textwrap.dedent(text[text.rfind("\n", 0, text.index(start)) + 1 :]).rstrip())
     return Listing("\n\n".join(EXAMPLES.sub(r"\1", text) for text in texts))
 
 

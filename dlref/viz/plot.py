@@ -47,9 +47,11 @@ def _wired(scene: Scene, drawn: list[Panel], step: Step | None) -> Drawing:
     left = max((name.width for name in names), default=0) + 14
     sheets = [_planes(panel, step, labels_below=count > 0) for count, panel in enumerate(drawn)]
     body, widest = Drawing(), max((sheet.width for sheet in sheets), default=0)
+    # Strips of memory start together, so that an upright wire means a byte that stays where it is.
+    centred = not all(panel.is_memory for panel in drawn)
     for name, sheet in zip(names, sheets, strict=True):
         top = body.height + WIRE_ROOM * bool(body.height)
-        body.place(sheet, left + (widest - sheet.width) / 2, top)
+        body.place(sheet, left + centred * (widest - sheet.width) / 2, top)
         body.place(name, 0, top)
     tones = {
         cell.key: cell.stripe or cell.tone

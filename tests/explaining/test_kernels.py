@@ -122,3 +122,10 @@ def test_bad_arguments_get_the_operations_own_error():
         explain(dlref.conv2d, np.ones((1, 4, 5, 2)), np.ones((1, 2, 3, 3)))
     with pytest.raises(TypeError, match=r"explain\(conv2d, x, w\)"):
         explain(np.ones(3))
+
+
+def test_counted_padding_holds_zeros_and_the_overhang_nothing():
+    options = {"stride": 2, "padding": (0, 1), "ceil_mode": True, "count_padding": True}
+    scene = dlref.explain(dlref.avg_pool2d, ints(1, 1, 4, 1), (1, 3), **options)
+    assert scene.parts[0].margins[1] == (1, 2)
+    assert scene.parts[0].texts == {(0, 0, -1, 0): "0", (0, 0, 4, 0): "0"}

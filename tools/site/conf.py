@@ -43,6 +43,13 @@ def add_contents(app: Any, page: str, source: list[str]) -> None:
         source[0] += contents()
 
 
+def convert_anchors(app: Any, page: str, source: list[str]) -> None:
+    """Links into a notebook name its headings as JupyterLab does, and the book as GitHub does."""
+    source[0] = re.sub(
+        r"(?<=\.ipynb#)[^)]+", lambda link: re.sub(r"[^\w-]", "", link[0].lower()), source[0]
+    )
+
+
 def add_front_page(app: Any, error: Exception | None) -> None:
     if error is None:
         shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
@@ -50,4 +57,5 @@ def add_front_page(app: Any, error: Exception | None) -> None:
 
 def setup(app: Any) -> None:
     app.connect("source-read", add_contents)
+    app.connect("source-read", convert_anchors)
     app.connect("build-finished", add_front_page)

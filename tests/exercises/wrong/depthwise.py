@@ -1,6 +1,6 @@
-def from_pytorch(buffer, kernel_h, kernel_w):
-    """Reshapes where it should transpose."""
-    return buffer.reshape(1, kernel_h, kernel_w, -1)
+def filter_order(channels, multiplier):
+    """The inverse, which is the same only when the two numbers are equal."""
+    return [j % multiplier * channels + j // multiplier for j in range(channels * multiplier)]
 
 
 def as_one_layer(depthwise, pointwise):

@@ -5,7 +5,6 @@ def source_of(row, column, width, kernel, stride):
     return out_y * stride[0] + tap // kernel[1], out_x * stride[1] + tap % kernel[1], channel
 
 
-def chw_to_hwc(matrix, kernel_h, kernel_w):
-    """Converts in the other direction."""
-    filters = matrix.reshape(kernel_h, kernel_w, -1, matrix.shape[1])
-    return filters.transpose(2, 0, 1, 3).reshape(matrix.shape)
+def band_rows(first, count, height, kernel, stride, pad):
+    """Runs on into the padding."""
+    return first * stride - pad, (first + count - 1) * stride - pad + kernel

@@ -1,6 +1,3 @@
-import dlref
-
-
 def peak_cells(shape, wide, stride, shortcut):
     """Frees the input after the expansion, even when the shortcut still needs it."""
     height, width, channels = shape
@@ -8,11 +5,8 @@ def peak_cells(shape, wide, stride, shortcut):
     return max(pixels * (channels + wide), (pixels + pixels_after) * wide)
 
 
-def share(x, expand, depthwise, project, start, stop):
-    """Slices the weights, but takes the first channels of each batch norm."""
-    count = stop - start
-    y = dlref.conv2d(x, expand.weights[start:stop])
-    y = dlref.relu(dlref.batch_norm(y, expand.scale[:count], expand.offset[:count]))
-    y = dlref.depthwise_conv2d(y, depthwise.weights[..., start:stop], padding="same")
-    y = dlref.relu(dlref.batch_norm(y, depthwise.scale[:count], depthwise.offset[:count]))
-    return dlref.conv2d(y, project[..., start:stop])
+def fewest_slices(shape, wide, budget):
+    """Rounds the count down, so that the largest slice does not fit."""
+    height, width, channels = shape
+    room = budget // (2 * height * width) - channels
+    return max(wide // room, 1) if room > 0 else None

@@ -1,9 +1,10 @@
 import numpy as np
 
 
-def receptive_field(layers):
-    """Scales each layer's growth by its own stride, not by those before it."""
-    return 1 + sum((kernel - 1) * stride for kernel, stride in layers)
+def block_cost(shape, wide, out, stride):
+    """Counts the expansion after the stride."""
+    height, width, channels = shape
+    return -(-height // stride) * -(-width // stride) * wide * (channels + 9 + out)
 
 
 def collapse(expand, depthwise, project):

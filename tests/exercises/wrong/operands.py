@@ -1,6 +1,11 @@
-def may_overwrite(reads, outputs, step):
-    """Forgets that the caller reads the outputs."""
-    return not any(reads[step][0] in later for later in reads[step + 1 :])
+def collisions(sizes, lives, offsets):
+    """Lets a layer's result start where its input ends, although it needs both at once."""
+    return [
+        (i, j)
+        for i in range(len(sizes))
+        for j in range(i + 1, len(sizes))
+        if lives[j][0] < lives[i][1] and offsets[i] - sizes[j] < offsets[j] < offsets[i] + sizes[i]
+    ]
 
 
 def peak_bytes(sizes, reads, outputs):
