@@ -9,7 +9,7 @@ from tools.bench.timing import Case, Peer, measure
 
 def test_every_operation_has_a_case_that_runs():
     every = calls(SIZES["small"], "float32") | calls(SIZES["small"], "int8")
-    assert set(every) == set(dlref.__all__) - {"explain"}
+    assert set(every) == set(dlref.__all__) - {"explain", "ConvBN"}
     assert all(call() is not None for call in every.values())
 
 

@@ -1,12 +1,17 @@
 """The careless user of test_careless.py moves on to figures, dumps and networks."""
 
+import numpy as np
+import onnx
 import pytest
 
-from dlref import viz
+import dlref
+from dlref import explain, net, verify, viz
 from tests.calls import assert_refused, values
 
 x, w, rows = values(1, 4, 5, 3), values(2, 2, 2, 3), values(2, 3)
 XY, UNIT = {"xlabel": "x", "ylabel": "y"}, {"unit": "bytes"}
+MODEL = dlref.data.onnx_file().read_bytes()
+NAMES = {"np": np, "onnx": onnx, "explain": explain, "net": net, "verify": verify} | globals()
 REFUSED = [
     ("explain(dlref.conv2d(x, w))", "takes a function"),
     ("explain(dlref.conv2d, x, w, stride=0)", "stride"),
@@ -44,6 +49,26 @@ REFUSED = [
     ("viz.bars('t', {'a': 'many'}, **UNIT)", "integers or floats"),
     ("viz.table(['a', 'b'], [[1]])", "columns"),
     ("viz.table(['a'], [[1, 2]])", "columns"),
+    ("viz.source(dlref.relu, start='sigmoid')", "no such text"),
+    ("net.from_onnx(MODEL)", "path or an onnx.ModelProto"),
+    ("net.from_onnx(onnx.ModelProto())", "not a whole ONNX model"),
+    ("net.from_onnx(dlref.data.onnx_file(), shapes={'x': (1, 1, 9, 9)})", "inputs are"),
+    ("net.classifier().run(x)", "must hold integers"),
+    ("net.classifier().run([[1, 2], [3]])", "ragged"),
+    ("net.classifier().run(np.zeros((1, 28, 28, 1), int), method='quick')", "method"),
+    ("net.plan(dlref.conv2d)", "must be a Network"),
+    ("net.plan(net.classifier(), alignment=0)", "alignment"),
+    ("net.quantize(net.classifier())", "inputs are"),
+    ("verify.compare(x, x + 1j)", "complex"),
+    ("verify.compare('1 2 3', [1, 2, 3])", "integers or floats"),
+    ("verify.read_dump(x)", "path must be"),
+    ("verify.read_dump('1, 2, 3', (2, -1))", "shape"),
+    ("verify.read_dump('1, 2, 300', dtype='int8')", "does not fit"),
+    ("verify.diagnose(x, dlref.conv2d(x, w))", "function"),
+    ("verify.diagnose(x, dlref.conv2d, x, w, stride=0)", "stride"),
+    ("verify.diagnose(x, dlref.conv2d, x, w, strides=2)", "strides"),
+    ("verify.c_vectors(np.sum, x)", "conv2d"),
+    ("verify.c_vectors(dlref.conv2d, x, w).header('a; b')", "name"),
 ]
 DRAWN = [
     "explain(dlref.conv2d, x[:0], w)",
@@ -65,13 +90,19 @@ DRAWN = [
 @pytest.mark.parametrize(("call", "words"), REFUSED)
 def test_refused(call, words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert_refused(lambda: eval(call), words)
+    assert_refused(lambda: eval(call, NAMES), words)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("length", [0, 1, 100, len(MODEL) // 2, len(MODEL) - 1])
+def test_a_cut_off_onnx_file(length, tmp_path):
+    (tmp_path / "cut.onnx").write_bytes(MODEL[:length])
+    assert_refused(lambda: net.from_onnx(tmp_path / "cut.onnx"), "not a whole ONNX model")
 
 
 @pytest.mark.parametrize("call", DRAWN)
 def test_drawn(call):
-    figure = eval(call)
+    figure = eval(call, NAMES)
     if isinstance(figure, viz.Scene):
         assert "</div>" in figure._repr_html_()
         figure = figure.plot()

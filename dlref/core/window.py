@@ -171,7 +171,7 @@ class Window:
             block[:, above : above + height, beside : beside + width] = real
             yield where, block
 
-    def patches(self, block: Array) -> Array:
+    def patches(self, block: Array, stride: Pair | None = None) -> Array:
         """Every window of a padded block as (n, out_y, out_x, tap_y, tap_x, c), with no copy.
 
         Moving to the next window and moving to the next tap are both fixed steps in memory, so new
@@ -179,13 +179,14 @@ class Window:
         """
         count, height, width, channels = block.shape
         image_step, row_step, column_step, channel_step = block.strides
-        rows = (height - self.span[0]) // self.stride[0] + 1
-        columns = (width - self.span[1]) // self.stride[1] + 1
+        stride_y, stride_x = stride or self.stride
+        rows = (height - self.span[0]) // stride_y + 1
+        columns = (width - self.span[1]) // stride_x + 1
         shape = (count, rows, columns, *self.kernel, channels)
         strides = (
             image_step,
-            row_step * self.stride[0],
-            column_step * self.stride[1],
+            row_step * stride_y,
+            column_step * stride_x,
             row_step * self.dilation[0],
             column_step * self.dilation[1],
             channel_step,

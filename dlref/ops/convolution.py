@@ -37,7 +37,7 @@ def conv2d_fast(
 ) -> None:
     """im2col and a matrix product for each group, on one cache-sized band of pixels at a time."""
     filters = w.reshape(groups, len(w) // groups, -1).transpose(0, 2, 1)  # (group, tap, filter)
-    band = max(TILE_CELLS // (groups * max(filters.shape[1:])), MIN_GEMM_ROWS)
+    band = max(2 * TILE_CELLS // (groups * max(filters.shape[1:])), MIN_GEMM_ROWS)
     for where, block in window.blocks(x, band, out.dtype):
         rows, result = patch_rows(window.patches(block), groups), out[where]
         np.matmul(rows, filters, out=result.reshape(-1, groups, filters.shape[2]).swapaxes(0, 1))
@@ -60,7 +60,7 @@ def pointwise_fast(
 ) -> None:
     """A 1x1 window is one pixel, and in NHWC the pixels already are the rows of a matrix."""
     filters = w[:, 0, 0, :].T
-    band = max(TILE_CELLS // max(filters.shape), MIN_GEMM_ROWS)
+    band = max(2 * TILE_CELLS // max(filters.shape), MIN_GEMM_ROWS)
     for where, block in window.blocks(x, band, out.dtype):
         pixels, result = block[:, :: window.stride[0], :: window.stride[1]], out[where]
         if pixels.flags.c_contiguous:  # one tall matrix, and so one call to BLAS

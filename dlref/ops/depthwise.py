@@ -10,6 +10,8 @@ from dlref.core.method import Method, run
 from dlref.core.window import Padding, Window
 from dlref.ops.bias import add_bias_fast
 
+LONG_RUN = 64  # cells: on shorter runs, NumPy spends more time starting its loop than in it
+
 
 def depthwise_conv2d_loops(
     x: Array, w: Array, bias: Array | None, window: Window, out: Array
@@ -31,21 +33,34 @@ def depthwise_conv2d_loops(
 def depthwise_conv2d_fast(
     x: Array, w: Array, bias: Array | None, window: Window, out: Array
 ) -> None:
-    """Multiply and add whole rows of pixels, tap by tap, with the weights repeated along a row."""
+    """Multiply and add long runs of cells, tap by tap, on one cache-sized band at a time."""
     channels, multiplier = w.shape[3], w.shape[3] // x.shape[3]
     cells = TILE_CELLS * 25 // max(w.size // channels, 25)  # large kernels need smaller bands
     for where, block in window.blocks(x, cells // channels, out.dtype):
         if multiplier > 1:
             block = block.repeat(multiplier, axis=3)
         result = out[where]
-        count, rows, columns, _ = result.shape
-        # Width and channels merge into one long axis, k. At stride 1 that needs no copy.
-        taps = window.patches(block).transpose(0, 1, 3, 4, 2, 5)
-        taps = taps.reshape(count, rows, *window.kernel, -1)
-        weights = w[0, :, :, None, :].repeat(columns, axis=2).reshape(*window.kernel, -1)
-        np.einsum("nyijk,ijk->nyk", taps, weights, out=result.reshape(count, rows, -1))
+        if channels * (window.stride[1] - 1) >= LONG_RUN:  # a pixel's channels are run enough
+            np.einsum("nyxijc,ijc->nyxc", window.patches(block), w[0], out=result)
+        else:
+            _whole_rows(block, w, window, result)
         if bias is not None:
             add_bias_fast(result, bias, result)
+
+
+def _whole_rows(block: Array, w: Array, window: Window, out: Array) -> None:
+    """With a window at every column, width and channels merge into one long run, k, with no copy.
+
+    Under a stride, it is cheaper to compute the columns between and drop them than to gather.
+    """
+    taps = window.patches(block, stride=(window.stride[0], 1)).transpose(0, 1, 3, 4, 2, 5)
+    count, rows, kernel_h, kernel_w, columns, channels = taps.shape
+    taps = taps.reshape(count, rows, kernel_h, kernel_w, -1)
+    weights = w[0, :, :, None, :].repeat(columns, axis=2).reshape(kernel_h, kernel_w, -1)
+    sums = out if columns == out.shape[2] else np.empty((count, rows, columns, channels), out.dtype)
+    np.einsum("nyijk,ijk->nyk", taps, weights, out=sums.reshape(count, rows, -1))
+    if sums is not out:
+        out[...] = sums[:, :, :: window.stride[1]]
 
 
 def depthwise_conv2d(

@@ -79,7 +79,7 @@ def filter2d_fast(
         window = Window(image.shape[1:3], window.kernel)
     factors = separate(matrix)
     # One pass copies each band kw times, and the copies must stay in the cache too.
-    band = TILE_CELLS // 2 if factors else TILE_CELLS * 16 // max(matrix.size, 64)
+    band = TILE_CELLS if factors else TILE_CELLS * 32 // max(matrix.size, 64)
     work = dtypes.exact(bound=lambda: WHITE * int(np.abs(matrix).sum()), blas=True).work
     for channel in range(image.shape[3]):
         for where, block in window.blocks(image[..., channel, None], band, work, border_value):

@@ -56,4 +56,6 @@ def _layer(links: Array) -> Drawing:
 def _tone(column: Array) -> str:
     """An output that reads a single channel keeps that channel's colour."""
     sources = np.flatnonzero(column)
+    if not len(sources):
+        return "padding"
     return palette.channel(int(sources[0])) if len(sources) == 1 else "output"

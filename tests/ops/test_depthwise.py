@@ -87,3 +87,14 @@ def test_an_empty_batch(method):
 def test_errors_say_what_would_work(x, w, bias, message):
     with pytest.raises(ValueError, match=message):
         dlref.depthwise_conv2d(np.ones(x), np.ones(w), np.ones(bias))
+
+
+@pytest.mark.parametrize(("channels", "stride"), [(63, 2), (64, 2), (32, 3), (5, 20)])
+@pytest.mark.parametrize("largest", [9, 2**20, 2**29])
+def test_both_fast_routes_under_a_stride(channels, stride, largest):
+    rng = np.random.default_rng(channels)
+    x = rng.integers(-largest, largest, (2, 3, 23, channels))
+    w = rng.integers(-largest, largest, (1, 2, 3, channels))
+    options = {"stride": (1, stride), "dilation": (1, 2), "padding": "same"}
+    loops = dlref.depthwise_conv2d(x, w, method="loops", **options)
+    np.testing.assert_array_equal(dlref.depthwise_conv2d(x, w, **options), loops)

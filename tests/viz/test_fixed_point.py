@@ -15,7 +15,11 @@ def test_the_set_bits_add_up_to_the_value(q, fraction_bits):
 
 
 def test_each_line_holds_every_value_of_its_format():
-    for axes in number_lines("t", [4, 7], near=1, reach=0.1).axes:
-        four, seven = (list(line.get_positions()) for line in axes.collections)
-        assert four == [q / 16 for q in range(-128, 128)]
-        assert seven[-1] == 127 / 128
+    whole, close = number_lines("t", [4, 7], near=1, reach=0.1).axes
+    four, seven = (list(line.get_positions()) for line in close.collections)
+    assert four == [q / 16 for q in range(-128, 128)]
+    assert [(bar.get_x(), bar.get_width()) for bar in whole.patches] == [
+        (-8, 255 / 16),
+        (-1, 255 / 128),
+    ]
+    assert seven[-1] == 127 / 128
