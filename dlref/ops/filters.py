@@ -1,5 +1,7 @@
 """Image filters: an integer matrix slides over uint8 pixels, then the sums are scaled to fit."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, DTypeLike
@@ -20,6 +22,7 @@ from dlref.ops.filter_matrix import (
 )
 from dlref.ops.padding import pad
 
+STRIP_CELLS = 2**21
 BORDERS = ("replicate", "constant", "undefined")
 DIVISIONS = ("exact", "float_reciprocal")
 RESULT_DTYPES = ("uint8", "int8", "uint16", "int16", "int32")
@@ -135,12 +138,23 @@ def filter2d(
     padding = "valid" if border == "undefined" else "same"
     window = Window(pixels.shape[:2], matrix.shape, padding=padding)
     batch = pixels.reshape(1, *window.size, -1)
-    sums = allocate((1, *window.output, batch.shape[3]), accumulator)
-    run(method, filter2d_loops, filter2d_fast, batch, matrix, window, border, fill, sums)
-    out = allocate(sums.shape, dtype)
-    for where in tiles(sums.shape):
-        out[where] = rounding.saturate(scale_down(sums[where], scale, division), dtype)
+    out = allocate((1, *window.output, batch.shape[3]), dtype)
+    for rows, strip, part in _strips(batch, window):
+        sums = allocate(out[:, rows].shape, accumulator)
+        run(method, filter2d_loops, filter2d_fast, strip, matrix, part, border, fill, sums)
+        for where in tiles(sums.shape):
+            out[:, rows][where] = rounding.saturate(scale_down(sums[where], scale, division), dtype)
     return out.reshape(*window.output, *pixels.shape[2:])
+
+
+def _strips(image: Array, window: Window) -> Iterator[tuple[slice, Array, Window]]:
+    """Some output rows, the rows that they read, and their window: so the wide sums stay few."""
+    height = max(STRIP_CELLS // image[0, 0].size, window.kernel[0])
+    for (rows,) in tiles(window.output[:1], height):
+        start, stop = window.reach(0, rows)
+        strip = image[:, max(start, 0) : stop]
+        pads = (max(-start, 0), max(stop - window.size[0], 0)), window.pads[1]
+        yield rows, strip, Window(strip.shape[1:3], window.kernel, padding=pads)
 
 
 def filter_scale(matrix: ArrayLike, scale: int | None) -> int:

@@ -115,3 +115,14 @@ def test_the_float_reciprocal_can_fall_short(pixel, total, arm):
 def test_refusals(change, error, message):
     with pytest.raises(error, match=message):
         dlref.filter2d(**{"image": [[1, 2]], "matrix": BLUR} | change)
+
+
+@pytest.mark.parametrize("method", ["fast", "loops"])
+@pytest.mark.parametrize("border", ["replicate", "constant", "undefined"])
+def test_strips_leave_no_seam(border, method, monkeypatch):
+    rng = np.random.default_rng(3)
+    image, matrix = rng.integers(0, 256, (17, 6, 2), np.uint8), rng.integers(-4, 9, (5, 3))
+    options = {"border": border, "border_value": 9, "method": method}
+    whole = dlref.filter2d(image, matrix, **options)
+    monkeypatch.setattr("dlref.ops.filters.STRIP_CELLS", 1)
+    np.testing.assert_array_equal(dlref.filter2d(image, matrix, **options), whole)

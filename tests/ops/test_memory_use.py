@@ -20,6 +20,7 @@ CALLS = [
     (dlref.quantized_conv2d, (1, 560, 448, 32), "int8", ONES((32, 3, 3, 32)), SCALING),
     (dlref.quantized_depthwise_conv2d, (1, 1120, 448, 32), "int8", ONES((1, 3, 3, 32)), SCALING),
     (dlref.filter2d, (4320, 4800), "uint8", BLUR, {}),
+    (dlref.filter2d, (10800, 1920), "uint8", [[99, 99, 99]], {}),
     (dlref.filter2d, (2160, 3840, 3), "uint8", np.eye(9, dtype=int), {}),
 ]
 
