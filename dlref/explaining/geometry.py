@@ -19,7 +19,7 @@ def _numbered(name: str, shape: tuple[int, int]) -> Any:
 
 
 def _explain_window(call: Call) -> Scene:
-    window = call.run()
+    window: dlref.Window = call.run()
     (top, bottom), (left, right) = margins = window.margins()
     require_small("size", (top + window.size[0] + bottom, left + window.size[1] + right))
     cells, windows = _numbered("size", window.size), _numbered("output", window.output)
