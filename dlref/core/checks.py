@@ -24,7 +24,12 @@ def array(value: ArrayLike, name: str) -> Array:
     if result.dtype.kind not in "biuf":
         found = type(value).__name__ if result.ndim == 0 else f"an array of {result.dtype}"
         raise TypeError(f"{name} must hold integers or floats, not {found}")
-    return result if result.dtype.isnative else result.astype(result.dtype.newbyteorder("="))
+    return result if result.dtype.isnative else result.astype(native(result.dtype))
+
+
+def native(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """NumPy's own object for this type in this machine's byte order. Some C code takes no other."""
+    return np.dtype(dtype.type)
 
 
 def _require_nothing_lost(value: Any, result: Array, name: str) -> None:

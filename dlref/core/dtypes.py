@@ -96,7 +96,7 @@ def operand(value: ArrayLike, name: str, partner: ArrayLike) -> Array:
     result = checks.array(value, name)
     is_float_array = isinstance(partner, np.ndarray) and partner.dtype.kind == "f"
     if type(value) is float and is_float_array:
-        dtype = np.asarray(partner).dtype.newbyteorder("=")
+        dtype = checks.native(np.asarray(partner).dtype)
         return np.asarray(checks.fill_value(value, name, dtype))
     return result
 

@@ -59,7 +59,7 @@ def from_buffer(
             f"buffer has {len(raw)} bytes, but shape {shape} of {item} needs {rows * pitch}"
             + (f". If its rows are padded, pass row_pitch={len(raw) // rows}" if gaps else "")
         )
-    out = allocate((rows, columns), item.newbyteorder("="))
+    out = allocate((rows, columns), checks.native(item))
     items = cast(np.frombuffer(raw, item), out.dtype)
     run(method, from_buffer_loops, from_buffer_fast, items, pitch // item.itemsize, out)
     return out.reshape(shape)

@@ -48,3 +48,10 @@ def test_aligned_zeros(alignment):
 def test_alignment_is_a_power_of_two():
     with pytest.raises(ValueError, match="power of two"):
         dlref.aligned_zeros(4, dtype="int8", alignment=24)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", ">f4"])
+def test_the_dtype_is_the_object_that_old_matplotlib_expects(dtype):
+    assert dlref.from_buffer(bytes(4), (4 // np.dtype(dtype).itemsize,), dtype=dtype).dtype is (
+        np.dtype(np.dtype(dtype).name)
+    )

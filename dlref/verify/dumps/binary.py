@@ -9,6 +9,7 @@ from pathlib import PurePath
 import numpy as np
 from numpy.lib import format as npy
 
+from dlref.core import checks
 from dlref.core.checks import Array
 from dlref.core.dtypes import DType
 from dlref.verify.dumps.numerals import convert
@@ -57,7 +58,7 @@ def read_raw(content: bytes, count: int | None, dtype: DType | None) -> Array:
             f"take {needed * dtype.itemsize:,}"
         )
     order = dtype if dtype.byteorder == ">" else dtype.newbyteorder("<")
-    return np.frombuffer(content, order).astype(dtype.newbyteorder("="))
+    return np.frombuffer(content, order).astype(checks.native(dtype))
 
 
 def _read_npy(content: bytes) -> Array:

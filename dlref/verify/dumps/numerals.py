@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dlref.core import checks
 from dlref.core.checks import Array
 from dlref.core.dtypes import DType
 from dlref.verify.dumps.listing import Listing, brief
@@ -48,7 +49,7 @@ def to_array(listing: Listing, dtype: DType | None) -> Array:
 
 def convert(values: Array, dtype: DType, lines: list[int] | None = None) -> Array:
     """A copy in this dtype, if every value fits. Floats may round."""
-    dtype = dtype.newbyteorder("=")
+    dtype = checks.native(dtype)
     with np.errstate(all="ignore"):
         if dtype.kind == "f":
             wide = values.astype(float) if values.dtype == object else values
