@@ -30,7 +30,7 @@ def images(
 
     uint8 is shown as it is. Other single channels get a colour bar: grey, or blue to red around
     zero if a value is negative. Each bar covers 99% of its image's values, unless `limits` gives
-    one range for all. `to_scale` draws a pixel at the same size in every image.
+    one range for them all. `to_scale` draws a pixel at the same size in every image.
     """
     checks.labelled(pictures, "pictures")
     arrays = {label: checks.array(value, label) for label, value in pictures.items()}
@@ -40,7 +40,7 @@ def images(
     zooms = {label: min(slot / p.shape[1], TALLEST / len(p)) for label, p in planes.items()}
     if to_scale:
         zooms = dict.fromkeys(zooms, min(zooms.values()))
-    barred = [k for k, p in planes.items() if p.ndim == 2 and (p.dtype != np.uint8 or limits)]
+    barred = [k for k, p in planes.items() if p.ndim == 2 and p.dtype != np.uint8]
     tallest = max(len(plane) * zooms[label] for label, plane in planes.items())
     row_height = LABEL + tallest + BAR * bool(barred) + GAP
     height = TITLE + math.ceil(len(planes) / columns) * row_height
@@ -62,7 +62,7 @@ def images(
         write(centre, top - 6, caption, ha="center", size=7.5, color=MUTED, family="monospace")
         across, down = plane.shape[1] * zooms[label], len(plane) * zooms[label]
         axes = area(centre - across / 2, top + (tallest - down) / 2, across, down)
-        low, high = limits or _limits(plane)
+        low, high = (0, 255) if plane.dtype == np.uint8 else limits or _limits(plane)
         if plane.ndim == 3 and plane.dtype != np.uint8:
             plane = np.clip((plane.astype(float) - low) / (high - low), 0, 1)
         shown = axes.imshow(plane, "RdBu_r" if low < 0 else "gray", vmin=low, vmax=high)
@@ -89,8 +89,6 @@ def _plane(array: Array, label: str) -> Array:
 
 def _limits(plane: Array) -> tuple[float, float]:
     """A range that a few extreme values cannot wash out."""
-    if plane.dtype == np.uint8:
-        return 0, 255
     finite = np.append(plane[np.isfinite(plane)], 0).astype(float)
     sizes = np.abs(finite)
     reach = float(np.percentile(sizes, 99, method="higher") or sizes.max() or 1)

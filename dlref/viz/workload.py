@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from dlref.viz.palette import INK, SERIES
 from dlref.viz.picture import Picture, chart
+from dlref.viz.text import number
 
 
 def workload(title: str, layers: Mapping[str, tuple[int, int]]) -> Picture:
@@ -11,12 +12,12 @@ def workload(title: str, layers: Mapping[str, tuple[int, int]]) -> Picture:
     picture, panels = chart(title, 820, 84 + 30 * len(layers), panels=3)
     columns = {
         "millions of multiply-adds": [work / 1e6 for work, _ in layers.values()],
-        "kilobytes moved": [moved / 1e3 for _, moved in layers.values()],
+        "megabytes moved": [moved / 1e6 for _, moved in layers.values()],
         "multiply-adds for each byte": [work / moved for work, moved in layers.values()],
     }
     for axes, colour, (unit, values) in zip(panels, SERIES, columns.items(), strict=False):
         drawn = axes.barh(list(layers), values, height=0.62, color=colour)
-        axes.bar_label(drawn, fmt="{:,.1f}", padding=4, size=9, color=INK)
+        axes.bar_label(drawn, [number(value) for value in values], padding=4, size=9, color=INK)
         axes.set(xlabel=unit, xlim=(0, max(values) * 1.28))
         axes.invert_yaxis()
         axes.grid(axis="y", visible=False)

@@ -88,3 +88,9 @@ def test_charts_draw_the_numbers_they_are_given():
 def test_listings_and_tables_keep_text_as_text():
     assert "value &lt; 0" in viz.source(dlref.ops.activations.prelu_loops)._repr_html_()
     assert r"\<b\>a\|b" in viz.table(["name"], [["<b>a|b"]]).text
+
+
+def test_a_photograph_keeps_its_own_range_beside_maps_with_limits():
+    pictures = {"photo": np.full((2, 3), 200, np.uint8), "map": np.ones((2, 3))}
+    figure = viz.images("", pictures, limits=(-4, 4))
+    assert [axes.images[0].get_clim() for axes in figure.axes[:2]] == [(0, 255), (-4, 4)]
