@@ -159,6 +159,10 @@ EXPECTED = {
     "LPMP_CONSTANT": "np.pad(x, [(0, 0), (1, 0), (0, 0), (1, 2)], constant_values=728)",
     "LPMP_REFLECT": "np.pad(x, [(0, 0), (1, 2), (0, 0), (0, 0)], 'reflect')",
     "LPMP_SYMMETRIC": "np.pad(x, [(0, 0), (2, 3), (3, 2), (0, 0)], 'symmetric')",
+    "DnnOperand": "(1, 8, 10, 3), 960",
+    "DNNOperandType": "['input', 'intermediate', 'output']",
+    "input_operand_indexes, output_operand_index": "(0,), (1,)",
+    "usedNumbersLeft": "(0, 0), (0, 1), (1, 1)",
 }
 EXPECTED = {name: value for names, value in EXPECTED.items() for name in names.split(", ")}
 

@@ -88,9 +88,11 @@ def avg_pool2d_fast(x: Array, window: Window, count_padding: bool, out: Array) -
 def global_avg_pool_fast(x: Array, out: Array) -> None:
     """Sum each column first, along whole rows at a time, and then the columns."""
     _, height, width, _ = x.shape
-    short = np.float32 if height <= 256 else np.float64  # a long float32 sum would drift
-    columns = x.sum(axis=1, keepdims=True, dtype=np.promote_types(out.dtype, short))
     wide = np.promote_types(out.dtype, np.float64)
+    quick = np.promote_types(out.dtype, np.float32) if height <= 256 else wide  # long sums drift
+    columns = x.sum(axis=1, keepdims=True, dtype=quick)
+    if not np.isfinite(columns).all():  # the sum may have overflowed where the mean would not
+        columns = x.sum(axis=1, keepdims=True, dtype=wide)
     out[...] = columns.sum(axis=2, keepdims=True, dtype=wide) / (height * width)
 
 

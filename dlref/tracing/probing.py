@@ -82,4 +82,4 @@ def _moved(before: Array, after: Array | None) -> Array:
     # Rounding noise, as from an FFT, touches every output and is no dependency.
     largest = np.abs(after[np.isfinite(after)]).max(initial=0)
     noise = 4 * np.finfo(after.dtype).eps * largest
-    return ~np.isclose(before, after, rtol=0, atol=noise, equal_nan=True)
+    return np.asarray(~np.isclose(before, after, rtol=0, atol=noise, equal_nan=True))

@@ -20,7 +20,7 @@ class Stage(NamedTuple):
     """One operation inside a block."""
 
     name: str
-    call: partial[Any]
+    call: Any  # a partial, which from Python 3.14 mypy would take for a method here
     result: Array
 
 

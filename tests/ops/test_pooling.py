@@ -107,3 +107,9 @@ def test_a_pool_of_one_cell_is_a_copy(pool):
 def test_a_window_with_no_real_cell_is_refused(pool, kernel, keywords, axis):
     with pytest.raises(ValueError, match=f"a whole {axis} of windows .* no real cell"):
         pool(np.ones((1, 3, 4, 1)), kernel, **keywords)
+
+
+@pytest.mark.parametrize("method", ["fast", "loops"])
+def test_a_global_mean_of_huge_floats_does_not_overflow(method):
+    x = np.full((1, 4, 2, 1), 3e38, np.float32)
+    assert dlref.global_avg_pool(x, method=method).item() == x.max()

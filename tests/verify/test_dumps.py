@@ -47,7 +47,7 @@ UNTAGGED = {
     "assignments": "".join(f"out[{n}] = {value}\n" for n, value in enumerate(X.flat)),
     "numpy repr": repr(X),
     "numpy str": str(X),
-    "numpy session": f">>> x\n{X!r}\n>>> ",
+    "numpy at a prompt": f">>> x\n{X!r}\n>>> ",
     "notebook": f"Out[3]: {X!r}",
     "print with a name": f"output {X}",
     "numpy scalars": repr(list(X.flat)),
