@@ -2,8 +2,6 @@
 
 import argparse
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ def read_call(options: argparse.Namespace, *, needs_values: bool = True) -> dict
     arguments = {}
     for parameter in parameters(options.function):
         name = parameter.name
-        with blaming(flag(name)):
+        with checks.blaming(flag(name)):
             value = _tensor(options, name, needs_values) if name in TENSORS else _set(options, name)
         if value is not None:
             arguments[name] = value
@@ -56,15 +54,6 @@ def read_vectors(options: argparse.Namespace) -> Vectors:
     if not vectors.offers:
         raise ValueError("--offer: this call has no offers")
     return vectors.offers[checks.integer(options.offer, "--offer", 0, len(vectors.offers) - 1)]
-
-
-@contextmanager
-def blaming(option: str) -> Iterator[None]:
-    """Start the message of any error with the option that led to it."""
-    try:
-        yield
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{option}: {error}") from None
 
 
 def _tensor(options: argparse.Namespace, name: str, needs_values: bool) -> Array | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dlref.cli.call import blaming, read_call, read_vectors, run_call
+from dlref.cli.call import read_call, read_vectors, run_call
 from dlref.cli.options import add_operations
 from dlref.core import checks
 from dlref.core.checks import Array
@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     arguments = _arguments(options)
     expected = run_call(options, arguments)
     dump = sys.stdin.buffer.read() if options.got == "-" else options.got
-    with blaming("--got"):
+    with checks.blaming("--got"):
         diagnosis = _diagnose(dump, expected, options, arguments)
     print(diagnosis)
     if options.all:

@@ -2,7 +2,8 @@
 
 import math
 import operator
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,16 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 PairLike = int | Sequence[int]
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Start the message of any complaint with the stage, layer or option that led to it."""
+    try:
+        yield
+    except (ValueError, TypeError, OverflowError) as error:
+        kind = next(k for k in (ValueError, TypeError, OverflowError) if isinstance(error, k))
+        raise kind(f"{culprit}: {error}") from None
 
 
 def array(value: ArrayLike, name: str) -> Array:

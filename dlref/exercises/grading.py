@@ -13,11 +13,10 @@ from numpy.typing import DTypeLike
 
 from dlref.core import checks
 from dlref.core.checks import Array
-from dlref.viz import palette
+from dlref.viz.note import note
 from dlref.viz.scene import Grid, Scene, Step
 
 MAX_DRAWN_CELLS = 160
-COLOURS = {"solved": palette.CHANNELS[1], "wrong": palette.ROLES["wrong"], "open": palette.MUTED}
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,9 @@ class Verdict:
         return self.message
 
     def _repr_html_(self) -> str:
-        style = f"border-left:4px solid {COLOURS[self.state]};padding:4px 10px;white-space:pre-wrap"
-        text = escape(self.message)
-        note = f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>{text}</div>"
-        return note + (self.scene._repr_html_() if self.scene else "")
+        is_right = None if self.state == "open" else bool(self)
+        words = note(escape(self.message), is_right, "white-space:pre-wrap")
+        return words + (self.scene._repr_html_() if self.scene else "")
 
 
 def sample(

@@ -13,7 +13,7 @@ from dlref.core.checks import Array, Shape
 from dlref.core.memory import cast, require_size
 from dlref.net import display
 from dlref.net.inference import infer, result_layout, usual_layout
-from dlref.net.parts import Layer, Operand, Slot, blaming, swap
+from dlref.net.parts import Layer, Operand, Slot, blaming_layer, swap
 from dlref.net.progress import LONG_RUN, with_progress
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Network:
         Returns the result's operand, which takes the layer's name, or a list of them. An
         `activation`, such as `relu`, runs in place on the result and needs no operand of its own.
         """
-        with blaming(name):
+        with blaming_layer(name):
             if not callable(function):
                 raise TypeError(f"a function must follow the name, not {type(function).__name__}")
             for keyword in {"out", "method"} & kwargs.keys():
@@ -149,7 +149,7 @@ class Network:
             require_size(sizes, other.operands[index].dtype, "the input")
             other.declared_shapes.append(declared if _fits(sizes, declared) else sizes)
         for layer in self.layers:
-            with blaming(layer.name):
+            with blaming_layer(layer.name):
                 results, multiply_adds = infer(layer, other.operands)
             for index, (shape, _) in zip(layer.outputs, results, strict=True):
                 other.operands[index].shape = shape

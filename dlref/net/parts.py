@@ -1,13 +1,14 @@
 """The two kinds of entry in a network: operands, which are tensors, and layers, which use them."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dlref.core import checks
 from dlref.core.checks import Array, Shape
 from dlref.core.dtypes import DType
 from dlref.core.method import Method
@@ -61,7 +62,7 @@ class Layer:
 
     def run(self, values: Mapping[int, Array], method: Method) -> list[Array]:
         """The layer's results, given the values of the operands that it reads."""
-        with blaming(self.name):
+        with blaming_layer(self.name):
             return self.call(values, method)
 
     def call(self, values: Mapping[int, Array], method: Method) -> list[Array]:
@@ -88,14 +89,9 @@ class Layer:
         return sum(array.nbytes for array in arrays)
 
 
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
+def blaming_layer(name: str) -> AbstractContextManager[None]:
     """Put a layer's name in front of any complaint."""
-    try:
-        yield
-    except (ValueError, TypeError, OverflowError) as error:
-        kind = next(k for k in (ValueError, TypeError, OverflowError) if isinstance(error, k))
-        raise kind(f"layer {name!r}: {error}") from None
+    return checks.blaming(f"layer {name!r}")
 
 
 def swap(value: Any, kind: type, change: Callable[[Any], Any]) -> Any:

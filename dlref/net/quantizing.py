@@ -13,7 +13,7 @@ import dlref
 from dlref.core import checks
 from dlref.core.checks import Array
 from dlref.net.network import Network
-from dlref.net.parts import Layer, Operand, blaming
+from dlref.net.parts import Layer, Operand, blaming_layer
 
 Scaling = tuple[float, int]  # (scale, zero point)
 WEIGHTED: dict[Any, Any] = {
@@ -72,7 +72,7 @@ def quantize(network: Network, *samples: ArrayLike, per_channel: bool = True) ->
     }
     for layer in network.layers:
         args, kwargs = layer.arguments(lambda slot: twins[slot.operand])
-        with blaming(layer.name):
+        with blaming_layer(layer.name):
             call, scaling = _integer_call(layer, args, kwargs, seen[layer.name], per_channel)
         layout = network[layer.name].layout
         twin = result.layer(layer.name, call.func, *call.args, layout=layout, **call.keywords)

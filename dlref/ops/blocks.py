@@ -117,10 +117,8 @@ class Stages:
 
     def __call__(self, name: str, operation: Callable[..., Array], *args: Any, **kw: Any) -> Array:
         call = partial(operation, *args, **kw)
-        try:
+        with checks.blaming(name):
             result = call() if operation in (relu, leaky_relu, add) else call(method=self.method)
-        except (ValueError, TypeError, OverflowError) as error:
-            raise type(error)(f"{name}: {error}") from None
         self.observer.stage(name, call, result)
         return result
 

@@ -12,7 +12,7 @@ from dlref.core import checks
 from dlref.core.checks import Array
 from dlref.verify import findings
 from dlref.verify.tolerance import is_exact, is_hopeless, judge
-from dlref.viz import palette
+from dlref.viz.note import note
 from dlref.viz.scene import Grid, Scene, Step
 from dlref.viz.text import plain
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from dlref.viz.picture import Picture
 
 MAX_DRAWN_CELLS = 256
-RIGHT, WRONG = palette.CHANNELS[1], palette.ROLES["wrong"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,11 +88,9 @@ class Comparison:
         return self.wrong is not None and bool(self.wrong.any())
 
     def _repr_html_(self) -> str:
-        style = f"border-left:4px solid {RIGHT if self else WRONG};padding:4px 10px;margin:4px 0"
-        words = "<br>".join(map(escape, self.sentences))
+        words = note("<br>".join(map(escape, self.sentences)), bool(self))
         is_drawn = self._needs_map() and self.got.size <= MAX_DRAWN_CELLS
-        note = f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>{words}</div>"
-        return note + (self.scene()._repr_html_() if is_drawn else "")
+        return words + (self.scene()._repr_html_() if is_drawn else "")
 
     def _ipython_display_(self) -> None:
         """A notebook shows one form of an object, and a large tensor needs words and a picture."""

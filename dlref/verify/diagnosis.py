@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from dlref.core import checks
 from dlref.verify import search, simulation
 from dlref.verify.catalogue import KINDS, MISTAKES, Mistake
-from dlref.verify.comparing import RIGHT, WRONG, Comparison, compare
+from dlref.verify.comparing import Comparison, compare
 from dlref.verify.device import Device, Function, bind, describe
+from dlref.viz.note import note
 
 MOST_SHOWN = 4
 
@@ -141,13 +142,11 @@ class Diagnosis:
 
         items = "".join(f"<li>{''.join(map(row, lines))}</li>" for lines in self._items())
         tag = "ol" if self.ambiguous else "ul"
-        style = f"border-left:4px solid {RIGHT if self else WRONG};padding:4px 10px;margin:4px 0"
-        return (
-            f"<div class='tex2jax_ignore mathjax_ignore' style='{style}'>"
+        return note(
             f"<b>{escape(self._verdict())}</b>"
             + (f"<{tag} style='margin:6px 0'>{items}</{tag}>" if items else "<br>")
-            + "<br>".join(map(escape, self._remarks() + self.comparison.sentences))
-            + "</div>"
+            + "<br>".join(map(escape, self._remarks() + self.comparison.sentences)),
+            bool(self),
         )
 
 

@@ -12,14 +12,18 @@ def onnx_depthwise(x, w, bias, **attributes):
     return nhwc(onnx_op("Conv", nchw(x), oihw, bias, group=x.shape[3], **attributes))
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_agrees_with_onnx_runtime(seed):
+def random_case(seed):
     rng = np.random.default_rng(seed)
     size, kernel, keywords, attributes = random_window(rng)
     channels, multiplier = rng.integers(1, 4, 2).tolist()
     x, w = floats(rng, 2, *size, channels), floats(rng, 1, *kernel, channels * multiplier)
     bias = floats(rng, w.shape[3]) if seed % 2 else None
-    expected = onnx_depthwise(x, w, bias, **attributes)
+    return x, w, bias, keywords, onnx_depthwise(x, w, bias, **attributes)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_agrees_with_onnx_runtime(seed):
+    x, w, bias, keywords, expected = random_case(seed)
     for method in METHODS:
         assert_close(dlref.depthwise_conv2d(x, w, bias, method=method, **keywords), expected)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import dlref
-from tests.ops.test_depthwise import onnx_depthwise
-from tests.oracles import METHODS, assert_close, floats, nhwc, random_window
+from tests.ops.test_depthwise import onnx_depthwise, random_case
+from tests.oracles import METHODS, assert_close, floats, nhwc
 
 each_method = pytest.mark.parametrize("method", METHODS)
 
@@ -19,12 +19,7 @@ def by_products(x, w, bias, shape, method="fast", **keywords):
 
 @pytest.mark.parametrize("seed", range(50))
 def test_the_products_agree_with_onnx_runtime(seed):
-    rng = np.random.default_rng(seed)
-    size, kernel, keywords, attributes = random_window(rng)
-    channels, multiplier = rng.integers(1, 4, 2).tolist()
-    x, w = floats(rng, 2, *size, channels), floats(rng, 1, *kernel, channels * multiplier)
-    bias = floats(rng, w.shape[3]) if seed % 2 else None
-    expected = onnx_depthwise(x, w, bias, **attributes)
+    x, w, bias, keywords, expected = random_case(seed)
     for method in METHODS:
         assert_close(by_products(x, w, bias, expected.shape, method, **keywords), expected)
 
