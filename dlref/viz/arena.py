@@ -25,7 +25,8 @@ def arena(title: str, steps: Sequence[str], blocks: Sequence[Block], bound: int)
         upright = across < LETTER * len(name)
         if min(across, up) >= LINE and (not upright or up >= LETTER * len(name)):
             middle = first if is_wrong else (first + last) / 2, span.start + len(span) / 2
-            style = {"ha": "center", "va": "center", "size": 8.5, "rotation": 90 * upright}
+            size = 8.5 if min(across, up) >= LINE + 4 else 7
+            style = {"ha": "center", "va": "center", "size": size, "rotation": 90 * upright}
             axes.text(*middle, name, style, color=INK, parse_math=False)
     axes.axhline(bound, color=MUTED, linestyle="--", linewidth=1)
     axes.text(count - 0.5, bound, "lower bound", ha="right", va="bottom", size=9, color=MUTED)

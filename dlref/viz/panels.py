@@ -140,7 +140,7 @@ def _grid_panel(grid: Grid) -> Panel:
     sizes = ", ".join(name if name == str(size) else f"{name}={size}" for name, size in named)
     role = "input" if grid.role == "intermediate" else grid.role
     role = role if role in ("input", "weights", "bias", "output") else ""
-    is_letter = len(grid.name) == 1 or grid.name.partition("[")[0] == "out"
+    is_letter = len(grid.name) == 1 or grid.name == "out"
     heading = f"{role} {grid.name}" if role and is_letter else grid.name
     caption = f"({sizes})\n" + "  ".join([grid.values.dtype.name, *arrows])
     if grid.axes in ((), ("i",)):  # nothing to name
